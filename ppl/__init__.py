@@ -1,0 +1,1 @@
+"""ppl: a small language for Monte Carlo questions."""

@@ -1,0 +1,100 @@
+"""What a run reports. Fields are named as in the JSON document, and are None where that is null."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Status = Literal["ok", "no-hits", "heavy-tail", "bad-weights", "not-converged"]
+
+
+@dataclass(frozen=True)
+class Number:
+    """An estimate, its standard error, and its confidence interval."""
+
+    value: float | None
+    stderr: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    distribution: str
+    mean: float | None
+    sd: float | None
+
+
+@dataclass(frozen=True)
+class Region:
+    """A way in which a rare event happens: its share, and its most likely point."""
+
+    share: float
+    point: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The probability between each two `edges`, and that `below` and `above` them all.
+
+    For an outcome with few distinct values, `values` lists them in place of `edges`.
+    """
+
+    probabilities: list[float]
+    edges: list[float] | None = None
+    values: list[float] | None = None
+    below: float = 0.0
+    above: float = 0.0
+    logarithmic: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    kind: Literal["estimate", "describe", "sensitivity"]
+    label: str
+    scenario: str | None
+    status: Status
+    confidence: float
+    samples: int
+    seconds: float
+    method: list[str]
+    gain: float | None
+    samplers: dict[str, dict[str, Any]]
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate(Result):
+    """`history` is the estimate as it stood after each round, by the samples drawn until then."""
+
+    value: float | None
+    stderr: float | None
+    low: float | None
+    high: float | None
+    difference: Number | None = None
+    curve: str | None = None
+    regions: list[Region] = field(default_factory=list)
+    history: list[tuple[int, Number]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description(Result):
+    """`cumulative` is the distribution function, as (value, probability) at about 200 levels."""
+
+    mean: Number | None
+    sd: Number | None
+    percentiles: dict[str, Number]
+    shortest: dict[str, Number]
+    symmetric: dict[str, Number]
+    histogram: Histogram
+    cumulative: list[tuple[float, float]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sensitivity(Result):
+    """Inputs are ranked by total index. A group of several values has no rank correlation."""
+
+    first: dict[str, Number]
+    total: dict[str, Number]
+    rank: dict[str, Number]

@@ -1,0 +1,58 @@
+"""Nodes that stand for a run's arguments, or for a sample's place in the run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ppl.graph.node import Node, Table, Value, as_node, astype, make
+from ppl.graph.ops import F64, U32, U64
+
+GROUP_SIZE = 32
+"""Blocks start at a multiple of this many samples, and no vector is wider."""
+
+SAMPLE = make("sample", (), None, U64)
+"""The sample's number, below 2^41."""
+
+GROUP = make("group", (), None, U64)
+"""`SAMPLE // GROUP_SIZE`. A kernel computes it, and what follows from it, once per vector."""
+
+
+def parameter(name: str, dtype: str = F64) -> Node:
+    """A number given with each block, so that changing it recompiles nothing."""
+    return make("parameter", (), name, dtype)
+
+
+def take_lanes(table: Table, offset: Value) -> Node:
+    """`table[offset + SAMPLE % GROUP_SIZE]`: one plain load when `offset` is not varying."""
+    return make("take_lanes", [astype(as_node(offset, U64), U64)], table, table.values.dtype.name)
+
+
+def given(row: Value) -> Node:
+    """This sample's entry in one row of the matrix given with the block. `row` is clamped."""
+    return make("input", [as_node(row)])
+
+
+def partner(value: Node) -> Node:
+    """`value` in the other sample of the pair 2k, 2k + 1. Not for use inside a loop."""
+    return make("partner", [value], None, value.dtype)
+
+
+def mix(x: Value) -> Value:
+    """A well-mixed uint64 from any other: the finaliser of SplitMix64 (Steele et al. 2014)."""
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9
+    x = (x ^ x >> 27) * 0x94D049BB133111EB
+    return x ^ x >> 31
+
+
+def random_bits(key: Node, indices: Sequence[Node], paired: bool = False) -> Node:
+    """64 bits of Philox4x32-10, addressed by a uint64 key, the sample, and loop indices.
+
+    The counter's words are the low 32 bits of `SAMPLE // 2`, its high 8 bits under 24 of the third
+    index, and the first two indices. Further indices are mixed into the key. Words 0 and 1 of the
+    output (low, high) serve sample 2k and words 2 and 3 sample 2k + 1, unless `paired`: then both
+    samples get the first half.
+    """
+    words = [astype(as_node(index), U32) for index in (*indices, 0, 0, 0)[: max(len(indices), 3)]]
+    for word in words[3:]:
+        key = mix(key) + astype(word, U64)
+    return make("philox", [key, *words[:3], SAMPLE], paired, U64)

@@ -1,0 +1,111 @@
+"""The table of operations: what each computes in NumPy, and what it costs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+F64, U64, U32, BOOL = "float64", "uint64", "uint32", "bool"
+
+
+@dataclass(frozen=True)
+class Op:
+    """An operation on numbers, lane by lane.
+
+    `function` takes the arguments, then the node's attribute if it has one. `dtype` is the
+    result's, or None for that of the arguments. `cost` is in additions. A `composite` function is
+    itself a formula, so a kernel traces it rather than knowing it.
+    """
+
+    function: Callable[..., Any]
+    dtype: str | None = None
+    cost: float = 1
+    composite: bool = False
+
+
+def scipy_special(name: str) -> Callable[..., Any]:
+    """A function of `scipy.special`, which is slow to import, and so imported when called."""
+
+    def function(*args: Any) -> Any:
+        import scipy.special
+
+        return getattr(scipy.special, name)(*args)
+
+    return function
+
+
+def _take(index: Any, table: Any) -> Any:
+    last = len(table.values) - 1
+    return table.values[np.fmin(np.fmax(index, 0), last).astype(np.intp)]
+
+
+def _round(x: Any) -> Any:
+    whole = np.trunc(x)
+    return np.where(np.abs(x - whole) >= 0.5, whole + np.copysign(1.0, x), whole)
+
+
+def _reverse_bits(x: Any) -> Any:
+    for width, mask in (1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F):
+        x = (x >> width) & mask | (x & mask) << width
+    return x.byteswap()
+
+
+OPS: dict[str, Op] = {
+    "add": Op(np.add),
+    "subtract": Op(np.subtract),
+    "multiply": Op(np.multiply),
+    "divide": Op(np.divide, F64, 6),
+    "negative": Op(np.negative),
+    "fma": Op(lambda a, b, c: a * b + c, F64),  # rounded once where the processor can
+    "absolute": Op(np.absolute, F64),
+    "copysign": Op(np.copysign, F64),
+    "sqrt": Op(np.sqrt, F64, 10),
+    "floor": Op(np.floor, F64),
+    "ceil": Op(np.ceil, F64),
+    "trunc": Op(np.trunc, F64),
+    "rint": Op(np.rint, F64),
+    "round": Op(_round, F64, 5, composite=True),  # halves go away from zero
+    "sign": Op(lambda x: np.where(x > 0, 1.0, np.where(x < 0, -1.0, x)), F64, 4, composite=True),
+    "remainder": Op(np.remainder, F64, 40),
+    "minimum": Op(np.minimum, cost=2),
+    "maximum": Op(np.maximum, cost=2),
+    "less": Op(np.less, BOOL),
+    "less_equal": Op(np.less_equal, BOOL),
+    "equal": Op(np.equal, BOOL),
+    "not_equal": Op(np.not_equal, BOOL),
+    "where": Op(np.where),
+    "bitwise_and": Op(np.bitwise_and),
+    "bitwise_or": Op(np.bitwise_or),
+    "bitwise_xor": Op(np.bitwise_xor),
+    "invert": Op(np.invert),
+    "left_shift": Op(np.left_shift),
+    "right_shift": Op(np.right_shift),
+    "reverse_bits": Op(_reverse_bits, U32, 3),
+    "astype": Op(lambda x, dtype: np.asarray(x).astype(dtype)),
+    "view": Op(lambda x, dtype: np.asarray(x).view(dtype), cost=0),
+    "take": Op(_take, cost=8),
+    "exp": Op(np.exp, F64, 20),
+    "expm1": Op(np.expm1, F64, 25),
+    "log": Op(np.log, F64, 25),
+    "log1p": Op(np.log1p, F64, 30),
+    "log2": Op(np.log2, F64, 25),
+    "log10": Op(np.log10, F64, 25),
+    "power": Op(np.power, F64, 60),
+    "sin": Op(np.sin, F64, 30),
+    "cos": Op(np.cos, F64, 30),
+    "tan": Op(np.tan, F64, 45),
+    "arcsin": Op(np.arcsin, F64, 150),
+    "arccos": Op(np.arccos, F64, 150),
+    "arctan": Op(np.arctan, F64, 150),
+    "arctan2": Op(np.arctan2, F64, 200),
+    "sinh": Op(np.sinh, F64, 40),
+    "cosh": Op(np.cosh, F64, 30),
+    "tanh": Op(np.tanh, F64, 40),
+    "ndtr": Op(scipy_special("ndtr"), F64, 60),
+    "ndtri": Op(scipy_special("ndtri"), F64, 50),
+    # Any other function of scipy.special. The attribute is its name.
+    "special": Op(lambda *args: scipy_special(args[-1])(*args[:-1]), F64, 1000),
+}

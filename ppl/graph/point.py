@@ -1,0 +1,63 @@
+"""A uniform random number that keeps its digits in both tails."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppl.graph.node import Node, Value, composite, special, view
+from ppl.graph.ops import F64
+
+
+@composite(cost=62)
+def signed_tail(z: Value) -> Value:
+    return np.copysign(np.maximum(special.ndtr(-abs(z)), 5e-324), -z)
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """`u` strictly inside (0, 1), with `v` = 1 - u. The smaller of the two has full precision."""
+
+    u: Value
+    v: Value
+    known_z: Value = None
+
+    @classmethod
+    def from_bits(cls, bits: Value) -> Point:
+        """The midpoint of one of 2^52 equal cells, chosen by the top 52 bits of a uint64."""
+        u = view(bits >> 12 | 0x3FF << 52, F64) - (1 - 2.0**-53)
+        return cls(u, 1 - u)
+
+    @classmethod
+    def from_normal(cls, z: Value) -> Point:
+        return cls._from_tail(signed_tail(z), z)
+
+    @classmethod
+    def unpack(cls, packed: Value) -> Point:
+        traced = isinstance(packed, Node) and packed.op == "signed_tail"
+        return cls._from_tail(packed, packed.args[0] if traced else None)
+
+    @classmethod
+    def _from_tail(cls, tail: Value, z: Value) -> Point:
+        lower = tail > 0
+        return cls(np.where(lower, tail, 1 + tail), np.where(lower, 1 - tail, -tail), z)
+
+    @property
+    def packed(self) -> Value:
+        """The point as one number: u in the lower half, -v in the upper."""
+        if self.known_z is not None:
+            return signed_tail(self.known_z)
+        return np.where(self.u < self.v, self.u, -self.v)
+
+    @property
+    def z(self) -> Value:
+        """The standard normal quantile. It is free if the point came from one."""
+        if self.known_z is not None:
+            return self.known_z
+        return np.copysign(
+            special.ndtri(np.where(self.u < self.v, self.u, self.v)), self.u - self.v
+        )
+
+    def mirrored(self) -> Point:
+        return Point(self.v, self.u, None if self.known_z is None else -self.known_z)
