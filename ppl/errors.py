@@ -45,7 +45,7 @@ class Span:
             before = "…" + before[-_EXCERPT_WIDTH // 2 :]
         before, marked = printable(before), printable(after[: self.end - self.start])
         gutter = f"{self.line:>4} | "
-        carets = " " * _width(before) + "^" * max(_width(marked), 1)
+        carets = " " * width(before) + "^" * max(width(marked), 1)
         return f"{gutter}{before}{printable(after.rstrip())}\n{'| ':>{len(gutter)}}{carets}"
 
 
@@ -97,7 +97,7 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
-def _width(text: str) -> int:
+def width(text: str) -> int:
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
         for c in text

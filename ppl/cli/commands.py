@@ -1,0 +1,91 @@
+"""One function per command. Each returns whether all that it printed is ok."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from ppl import api
+from ppl.cli.progress import Progress
+from ppl.errors import Source
+from ppl.output import samples
+from ppl.output.files import whole_file
+
+
+def run(call: Namespace) -> bool:
+    model = _model(call)
+    if call.report is not None and not call.report.lower().endswith((".html", ".htm")):
+        raise api.CallError(f"a report is a web page, so its name must end in .html: {call.report}")
+    with whole_file(call.report) if call.report else contextlib.nullcontext() as report:
+        with Progress(sys.stderr) as progress:
+            results = model.run(
+                seed=call.seed,
+                samples=call.samples,
+                threads=call.threads,
+                client=call.scheduler,
+                progress=progress,
+            )
+        _print(results.to_json() if call.json else str(results))
+        if report:
+            report.write(results.to_html().encode())
+    return results.ok
+
+
+def sample(call: Namespace) -> bool:
+    model = _model(call)
+    seed = api.choose_seed(model.graph, call.seed)
+    columns, chunks = model.stream(call.n, call.names, seed=seed, threads=call.threads)
+    to_file = call.output not in (None, "-")
+    suffix = Path(call.output).suffix.lower() if to_file else ""
+    writers = {"": samples.write_csv, ".csv": samples.write_csv, ".parquet": samples.write_parquet}
+    if suffix not in writers:
+        raise api.CallError(f"samples are written as .csv or .parquet, not as {suffix}")
+    stdout: IO[bytes] = sys.stdout.buffer
+    with whole_file(call.output) if to_file else contextlib.nullcontext(stdout) as file:
+        if call.seed is None and model.graph.seed is None:
+            print(f"seed {seed}", file=sys.stderr)
+        with Progress(sys.stderr) as progress:
+            writers[suffix](file, columns, _watch(chunks, call.n, progress) if to_file else chunks)
+    return True
+
+
+def explain(call: Namespace) -> bool:
+    _print(_model(call).explain(seed=call.seed, threads=call.threads))
+    return True
+
+
+def check(call: Namespace) -> bool:
+    _model(call)
+    return True
+
+
+def _model(call: Namespace) -> api.Model:
+    if call.text is not None:
+        source, folder = Source("<model>", call.text), Path.cwd()
+    elif call.model == "-":
+        source, folder = api.read_source(sys.stdin.buffer, "<stdin>"), Path.cwd()
+    else:
+        return api.load(call.model, set=dict(call.set), no_plugins=call.no_plugin)
+    return api.Model(source, folder, set=dict(call.set), no_plugins=call.no_plugin)
+
+
+def _watch(chunks: Iterator[np.ndarray], n: float, progress: Progress) -> Iterator[np.ndarray]:
+    done = 0
+    for chunk in chunks:
+        yield chunk
+        done += chunk.shape[1]
+        progress("sampling", done / n)
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        error.filename = "standard output"
+        raise

@@ -1,0 +1,1 @@
+"""What a run hands back: text, JSON, HTML and files of samples."""

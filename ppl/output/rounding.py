@@ -1,0 +1,91 @@
+"""Numbers as text, with no more digits than their error supports."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeGuard
+
+from ppl.estimation.results import Estimate, Number
+
+MISSING = "–"
+_MOST_DIGITS = 13
+
+
+class Style(NamedTuple):
+    """Writes numbers as multiples of 10^`last`, in units of 10^`exponent`."""
+
+    last: int
+    exponent: int
+
+    def __call__(self, x: float | None, direction: Callable[[float], int] = round) -> str:
+        if not finite(x):
+            return plain(x)
+        # Shifting the decimal exponent in text is exact, also where 10.0**last would underflow.
+        mantissa, power = f"{x:.15e}".split("e")
+        steps = direction(float(f"{mantissa}e{int(power) - self.last}"))
+        places = self.exponent - self.last
+        units, fraction = divmod(abs(steps) * 10 ** max(-places, 0), 10 ** max(places, 0))
+        digits = f"{units:,}" + (f".{fraction:0{places}}" if places > 0 else "")
+        return "-" * (steps < 0) + digits + (f"e{self.exponent}" if self.exponent else "")
+
+
+def style(size: float, error: float) -> Style:
+    """For numbers of about this size: two digits of the error, which must be positive."""
+    magnitude = _magnitude(max(abs(size), error))
+    last = max(_magnitude(float(f"{error:.1e}")) - 1, magnitude - _MOST_DIGITS)
+    return Style(last, 0 if -4 <= magnitude < 10 else magnitude)
+
+
+def plain(x: float | None, digits: int = 4) -> str:
+    """A number with no stated error."""
+    if x is None or math.isnan(x):
+        return MISSING
+    if 1000 <= abs(x) < 1e10:
+        return f"{x:,.{max(digits, _magnitude(x) + 1)}g}"
+    mantissa, _, power = f"{x + 0.0:.{digits}g}".partition("e")
+    return f"{mantissa}e{int(power)}" if power else mantissa
+
+
+def with_error(number: Number | Estimate | None) -> str:
+    """`9.02 ± 0.18`, where ± reaches the farther end of the interval."""
+    if number is None or not finite(number.value):
+        return plain(number and number.value)
+    error = half_width(number)
+    if not error:
+        return plain(number.value, 4 if error is None else 12)
+    write = style(number.value, error)
+    return f"{write(number.value)} ± {write(error)}"
+
+
+def interval(number: Number | Estimate | None) -> str:
+    """`[8.84, 9.20]`, rounded outwards."""
+    if number is None or (number.low is None and number.high is None):
+        return MISSING
+    low = -math.inf if number.low is None else number.low
+    high = math.inf if number.high is None else number.high
+    error = half_width(number)
+    if not error:
+        digits = 4 if error is None else 12
+        return f"[{plain(low, digits)}, {plain(high, digits)}]"
+    write = style(number.value or 0.0, error)
+    return f"[{write(low, math.floor)}, {write(high, math.ceil)}]"
+
+
+def half_width(number: Number | Estimate) -> float | None:
+    if finite(number.value) and finite(number.low) and finite(number.high):
+        error = max(number.high - number.value, number.value - number.low)
+        return error if finite(error) else None
+    return None
+
+
+def percent(share: float, digits: int = 3) -> str:
+    return f"{plain(100 * share, digits)}%"
+
+
+def finite(x: float | None) -> TypeGuard[float]:
+    return x is not None and math.isfinite(x)
+
+
+def _magnitude(x: float) -> int:
+    return int(f"{x:.15e}".partition("e")[2])
