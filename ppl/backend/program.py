@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ppl.graph.node import Node
+from ppl.graph.lanes import GROUP_SIZE
+from ppl.graph.node import Node, astype
+from ppl.graph.ops import F64
+from ppl.graph.walk import Flat, flatten, unflatten
 
 
 class Bins(NamedTuple):
@@ -32,6 +35,35 @@ class Program:
     maxima: tuple[Node, ...] = ()
     bins: tuple[Bins, ...] = ()
     undefined: Node | None = None
+
+    @property
+    def roots(self) -> list[Node]:
+        """Every node named above. All but `undefined` are converted to float64."""
+        binned = (node for bins in self.bins for node in bins[:3])
+        numbers = [astype(n, F64) for n in (*self.columns, *self.sums, *self.maxima, *binned)]
+        return numbers if self.undefined is None else [*numbers, self.undefined]
+
+    def with_roots(self, roots: Sequence[Node]) -> Program:
+        """The same program over other nodes, given in the order of `roots`."""
+        return _assemble(self._layout, roots)
+
+    @property
+    def _layout(self) -> tuple[list[int], list[int]]:
+        return [len(self.columns), len(self.sums), len(self.maxima)], [b.size for b in self.bins]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._layout, flatten(self.roots))
+
+
+def _assemble(layout: tuple[list[int], list[int]], roots: Sequence[Node]) -> Program:
+    rest = iter(roots)
+    columns, sums, maxima = (tuple(next(rest) for _ in range(length)) for length in layout[0])
+    bins = tuple(Bins(next(rest), next(rest), next(rest), size) for size in layout[1])
+    return Program(columns, sums, maxima, bins, next(rest, None))
+
+
+def _restore(layout: tuple[list[int], list[int]], flat: Flat) -> Program:
+    return _assemble(layout, unflatten(flat))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,3 +98,17 @@ class Output:
     bins: list[np.ndarray]
     work: float
     undefined: int | None = None
+
+    @classmethod
+    def empty(cls, program: Program, block: Block) -> Output:
+        """The totals of no samples, with room for the block's columns."""
+        columns = np.empty((len(program.columns), block.count)) if block.keep else None
+        maxima = np.full((len(program.maxima), GROUP_SIZE), -np.inf)
+        bins = [np.tile([0.0, 0.0, -np.inf, -np.inf], (bins.size, 1)) for bins in program.bins]
+        return cls(columns, np.zeros(len(program.sums)), maxima, bins, 0.0)
+
+
+class Kernel(Protocol):
+    """A program that is ready to run, on any number of threads at once."""
+
+    def run(self, block: Block) -> Output: ...

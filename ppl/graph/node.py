@@ -23,8 +23,8 @@ _interning = threading.RLock()
 _ids = itertools.count()
 
 # Operations whose value differs between samples, and those that only a run can know.
-_VARYING = {"draw", "sample", "input", "opaque", "state", "fold", "take_lanes", "pack"}
-_RANDOM = {"draw", "sample", "group", "input", "parameter", "take_lanes"}
+_VARYING = {"draw", "sample", "input", "opaque", "state", "fold", "take_lanes", "pack", "generated"}
+_RANDOM = {"draw", "sample", "group", "input", "parameter", "take_lanes", "generated"}
 
 
 def _operator(op: str, reflected: bool = False) -> Callable[[Node, Value], Node]:

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from ppl.graph.node import Node, Value, apply, as_node, make
 from ppl.graph.ops import OPS
+
+Flat: TypeAlias = tuple[list[tuple[str, list[int], Any, str]], list[int]]
+"""A graph as plain data: each node's parts with its arguments by position, then the roots."""
 
 
 def order(roots: Iterable[Node], within: Callable[[Node], bool] | None = None) -> list[Node]:
@@ -54,3 +58,18 @@ def substitute(
 ) -> list[Node]:
     """`roots` with nodes replaced, by id."""
     return rewrite(roots, lambda node, _: replacements.get(node.id), within)
+
+
+def flatten(roots: Sequence[Node]) -> Flat:
+    """A form that pickles without recursion."""
+    nodes = order(roots)
+    place = {node.id: position for position, node in enumerate(nodes)}
+    rows = [(n.op, [place[arg.id] for arg in n.args], n.attr, n.dtype) for n in nodes]
+    return rows, [place[root.id] for root in roots]
+
+
+def unflatten(flat: Flat) -> list[Node]:
+    nodes: list[Node] = []
+    for op, args, attr, dtype in flat[0]:
+        nodes.append(make(op, [nodes[position] for position in args], attr, dtype))
+    return [nodes[position] for position in flat[1]]

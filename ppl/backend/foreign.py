@@ -1,0 +1,59 @@
+"""Calls to Python functions that work on plain arrays: `opaque` and `generated` nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ppl.errors import ModelError
+
+STREAM_LENGTH = 8192
+"""The samples that share one NumPy generator. Changing it changes the draws."""
+
+
+def call_opaque(function: Callable[..., Any], args: Sequence[np.ndarray], size: int) -> np.ndarray:
+    """The function gets copies, so it may write to them."""
+    return _checked(function, function(*(arg.copy() for arg in args)), size)
+
+
+def call_generated(
+    function: Callable[..., Any], depth: int, args: Sequence[np.ndarray], samples: np.ndarray
+) -> np.ndarray:
+    """`args` are the key, `depth` indices, then the function's own. Where one is NaN, so is this.
+
+    The function always fills a whole stream, so that a sample's draw does not depend on which
+    others are active. The rest get the arguments of an active one.
+    """
+    result = np.full(len(samples), np.nan)
+    address = [args[0], *(index.astype(np.uint64) for index in args[1 : depth + 1])]
+    address.append(samples - samples % STREAM_LENGTH)
+    left = np.ones(len(samples), bool)
+    for arg in args[1:]:
+        left &= arg == arg
+    while left.any():
+        first = np.argmax(left)
+        lanes = left.copy()
+        for word in address:
+            lanes &= word == word[first]
+        left &= ~lanes
+        places = (samples[lanes] % STREAM_LENGTH).astype(np.intp)
+        arrays = [np.full(STREAM_LENGTH, arg[first]) for arg in args[depth + 1 :]]
+        for array, arg in zip(arrays, args[depth + 1 :], strict=True):
+            array[places] = arg[lanes]
+        seed = np.array([word[first] for word in address], np.uint64).view(np.uint32)
+        drawn = function(np.random.default_rng(seed), *arrays, STREAM_LENGTH)
+        result[lanes] = _checked(function, drawn, STREAM_LENGTH)[places]
+    return result
+
+
+def _checked(function: Callable[..., Any], result: Any, size: int) -> np.ndarray:
+    values = np.array(result, np.float64)
+    if values.shape not in ((), (size,)):
+        name = getattr(function, "__name__", "a function")
+        raise ModelError(
+            f"`{name}` returned an array of shape {values.shape} for {size} samples",
+            hint="it must return one number per sample",
+        )
+    return np.broadcast_to(values, size)
