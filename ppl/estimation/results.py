@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ppl.planner.methods import Region as Region
+
 Status = Literal["ok", "no-hits", "heavy-tail", "bad-weights", "not-converged"]
 
 
@@ -24,14 +26,6 @@ class Input:
     distribution: str
     mean: float | None
     sd: float | None
-
-
-@dataclass(frozen=True)
-class Region:
-    """A way in which a rare event happens: its share, and its most likely point."""
-
-    share: float
-    point: dict[str, float]
 
 
 @dataclass(frozen=True)

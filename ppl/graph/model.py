@@ -45,6 +45,12 @@ class Variable:
     via: Options | None = None
     loops: tuple[Loop, ...] = ()
 
+    def total(self, term: Value) -> Node:
+        """The sum of `term` over all passes of the variable's loops."""
+        for loop in reversed(self.loops):
+            term = loop.reduce(0.0, as_node(term).__radd__)
+        return as_node(term)
+
 
 class Draw(NamedTuple):
     """The parts of a `draw` node.
