@@ -15,7 +15,7 @@ __all__ = ["Model", "ModelError", "Results", "__version__", "compile", "load"]
 
 
 def __getattr__(name: str) -> Any:
-    # Importing on first use keeps `ppl --version` quick, and lets plugins import `ppl.plugin` alone.
+    # Importing on first use keeps `ppl --version` quick, and plugins light.
     if name not in __all__:
         raise AttributeError(f"module 'ppl' has no attribute {name!r}")
     import importlib

@@ -54,7 +54,8 @@ class Model:
         functions: Functions | None = None,
         no_plugins: Iterable[str] = (),
     ) -> None:
-        self.source, self.registry = source, Registry(blocked=_names(no_plugins))
+        self.source, self._no_plugins = source, _names(no_plugins)
+        self.registry = Registry(blocked=self._no_plugins)
         self._folder, self._settings = folder, dict(set or {})
         self._data, self._functions = dict(data or {}), dict(functions or {})
         self.graph = self._compile({})
@@ -82,7 +83,8 @@ class Model:
                 graph, self.registry, seed=seed, samples=count, executor=executor, progress=progress
             )
         settings = {**self._settings, **(set or {})}
-        return Results(results, estimation.inputs(graph), seed, graph, settings, count)
+        inputs = estimation.inputs(graph)
+        return Results(results, inputs, seed, graph, settings, count, self._no_plugins)
 
     def sample(
         self,

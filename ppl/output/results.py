@@ -36,6 +36,7 @@ class Results:
     graph: Graph
     settings: Mapping[str, str | float]
     samples: int | None
+    no_plugins: tuple[str, ...]
 
     @property
     def ok(self) -> bool:

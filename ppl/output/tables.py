@@ -49,6 +49,10 @@ class Section:
         scenario = [result.scenario or BASE] if len(self.rows[0]) > 1 else []
         return ", ".join([result.label] * (len(self.rows) > 1) + scenario)
 
+    def heading(self, title: str, result: Result) -> str:
+        """The title of something that belongs to one result here."""
+        return ": ".join(filter(None, [title, self.name(result)]))
+
 
 def sections(results: Iterable[Result]) -> list[Section]:
     # Two queries can have one label, so they are matched across scenarios by their turn too.

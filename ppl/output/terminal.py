@@ -81,9 +81,7 @@ def _section(section: Section) -> Iterator[str]:
     for result in section.results:
         title, lines = _detail(result)
         if lines:
-            title = " ".join(
-                filter(None, [title, "" if section.single else f"({section.name(result)})"])
-            )
+            title = section.heading(title, result)
             yield from ["", *[f"  {title}"] * bool(title), *lines]
 
 
