@@ -109,6 +109,13 @@ class Loop:
         fold = make("fold", [self.count, self.until, *parts], attr, "fold")
         return [make("result", [fold], state.attr, state.dtype) for state in wanted]
 
+    def rewrite(self, change: Callable[[Node], Node]) -> None:
+        """Applies `change` to every formula that the loop holds."""
+        self.count, self.until = change(self.count), change(self.until)
+        self._undefined = change(self._undefined)
+        for formulas in self._initial, self._next:
+            formulas.update({key: change(formula) for key, formula in formulas.items()})
+
     def reduce(self, initial: Value, step: Callable[[Node], Value]) -> Node:
         """The last of `initial`, `step(initial)`, `step(step(initial))`, ..., one step a pass."""
         state = self.carry(initial)
