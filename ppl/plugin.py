@@ -12,14 +12,14 @@ from ppl.graph.lanes import (
 )
 from ppl.graph.logic import check
 from ppl.graph.loops import Loop, stored, total
-from ppl.graph.model import Options, Statistic, Variable
+from ppl.graph.model import Draw, Options, Statistic, Variable
 from ppl.graph.node import Node, Table, Value, apply, astype, fma, number, special
 from ppl.graph.point import Point
 from ppl.planner.address import Address, Coordinates, independent
 from ppl.planner.context import Context
 from ppl.planner.methods import REPLICATES, Method, Region, Warp
 from ppl.planner.offers import Decline, Guarantee, Offer
-from ppl.planner.problem import Problem
+from ppl.planner.problem import Problem, roots_of
 
 __all__ = [
     "GROUP",
@@ -30,6 +30,7 @@ __all__ = [
     "Context",
     "Coordinates",
     "Decline",
+    "Draw",
     "Family",
     "Guarantee",
     "Law",
@@ -55,6 +56,7 @@ __all__ = [
     "mix",
     "number",
     "parameter",
+    "roots_of",
     "special",
     "stored",
     "take_lanes",
