@@ -1,5 +1,5 @@
 """Text to syntax tree."""
 
-from ppl.syntax.parser import parse, parse_expression
+from ppl.syntax.parser import parse
 
-__all__ = ["parse", "parse_expression"]
+__all__ = ["parse"]

@@ -30,15 +30,12 @@ class Builder:
         if not isinstance(left, tree.Call):
             return tree.Assignment(cover(left, value), _target(left), value)
         parameters = [_plain_name(item) for item in left.items]
-        return tree.Function(
-            cover(left, value), _plain_name(left.head), parameters, value
-        )
+        return tree.Function(cover(left, value), _plain_name(left.head), parameters, value)
 
     def draw(self, parts: list[Any]) -> tree.Draw:
         left, _, law, _, via = parts
         targets = [
-            _target(item)
-            for item in (left.items if isinstance(left, tree.Tuple) else [left])
+            _target(item) for item in (left.items if isinstance(left, tree.Tuple) else [left])
         ]
         return tree.Draw(cover(left, via or law), targets, law, via and _as_call(via))
 
@@ -54,14 +51,10 @@ class Builder:
         return tree.Report(
             cover(word, options[-1] if options else condition or value),
             word.text,
-            _target(first) if second else None,
+            _label(first) if second else None,
             value,
             condition,
-            [
-                _as_call(option)
-                for option in options
-                if not isinstance(option, tree.Setting)
-            ],
+            [_as_call(option) for option in options if not isinstance(option, tree.Setting)],
             [option for option in options if isinstance(option, tree.Setting)],
         )
 
@@ -70,9 +63,7 @@ class Builder:
         digits = number.text.replace("_", "")
         value = int(digits) if digits.isdigit() and len(digits) < 30 else _value(number)
         if not (value <= MAX_SEED and value == int(value)):
-            raise ModelError(
-                "a seed is a whole number below 2^64", number.span, "write `seed 42`"
-            )
+            raise ModelError("a seed is a whole number below 2^64", number.span, "write `seed 42`")
         return tree.Seed(cover(word, number), int(value))
 
     def scenario(self, parts: list[Any]) -> tree.Scenario:
@@ -80,9 +71,7 @@ class Builder:
 
     def loop(self, parts: list[Any]) -> tree.For:
         word, variable, passes = parts
-        return tree.For(
-            cover(word, passes), _plain_name(self.name([variable])), passes, [], None
-        )
+        return tree.For(cover(word, passes), _plain_name(self.name([variable])), passes, [], None)
 
     def until(self, parts: list[Any]) -> Until:
         return Until(cover(*parts), parts[1])
@@ -137,12 +126,8 @@ class Builder:
 
     def raised(self, parts: list[Any]) -> tree.Arithmetic:
         base, power = parts
-        digits = unicodedata.normalize("NFKC", power.text).replace(
-            "\N{MINUS SIGN}", "-"
-        )
-        return tree.Arithmetic(
-            cover(*parts), ["^"], [base, tree.Number(power.span, float(digits))]
-        )
+        digits = unicodedata.normalize("NFKC", power.text).replace("\N{MINUS SIGN}", "-")
+        return tree.Arithmetic(cover(*parts), ["^"], [base, tree.Number(power.span, float(digits))])
 
     def index(self, parts: list[Any]) -> tree.Index:
         head, _, items, condition, closing = parts
@@ -172,9 +157,7 @@ class Builder:
 
     def generator(self, parts: list[Any]) -> tree.Generator:
         element, _, variable, passes = parts
-        return tree.Generator(
-            cover(element, passes), element, self.name([variable]), passes
-        )
+        return tree.Generator(cover(element, passes), element, self.name([variable]), passes)
 
     def array(self, parts: list[Any]) -> tree.List:
         return tree.List(cover(parts[0], parts[2]), parts[1] or [])
@@ -183,9 +166,7 @@ class Builder:
 def _chain(kind: type[tree.Arithmetic | tree.Comparison], parts: list[Any]) -> Any:
     if len(parts) == 1:
         return parts[0]
-    return kind(
-        cover(parts[0], parts[-1]), [sign.text for sign in parts[1::2]], parts[::2]
-    )
+    return kind(cover(parts[0], parts[-1]), [sign.text for sign in parts[1::2]], parts[::2])
 
 
 def _value(token: Token) -> float:
@@ -204,38 +185,26 @@ def _value(token: Token) -> float:
         whole, _, fraction = mantissa.partition(".")
         digits = f"{whole[:-2]}.{whole[-2:]:0>2}{fraction}{e}{exponent}"
     if math.isinf(value := float(digits)):
-        raise ModelError(
-            "this number is too large", token.span, "the largest is about 1.8e308"
-        )
+        raise ModelError("this number is too large", token.span, "the largest is about 1.8e308")
     return value
 
 
 def _bounds(bounds: tree.List) -> tuple[Expression, Expression]:
     if len(bounds.items) != 2:
         hint = "write `[low, high]`, with `-inf` or `inf` for an open end and a point for decimals"
-        raise ModelError(
-            f"expected two bounds, not {len(bounds.items)}", bounds.span, hint
-        )
+        raise ModelError(f"expected two bounds, not {len(bounds.items)}", bounds.span, hint)
     return bounds.items[0], bounds.items[1]
 
 
 def _as_call(option: Any) -> tree.Call:
     if isinstance(option, tree.Setting):
-        raise ModelError(
-            "`via` needs the name of a sampler", option.span, "see `ppl plugins`"
-        )
-    return (
-        option
-        if isinstance(option, tree.Call)
-        else tree.Call(option.span, option, [], None)
-    )
+        raise ModelError("`via` needs the name of a sampler", option.span, "see `ppl plugins`")
+    return option if isinstance(option, tree.Call) else tree.Call(option.span, option, [], None)
 
 
 def _plain_name(node: Expression) -> tree.Name:
     if not isinstance(node, tree.Name):
-        hint = (
-            "a function is defined as `f(a, b) = ...`, and an element as `a[i] = ...`"
-        )
+        hint = "a function is defined as `f(a, b) = ...`, and an element as `a[i] = ...`"
         raise ModelError("expected a name here", node.span, hint)
     if "." in node.text:
         hint = f"write `{node.text.replace('.', '_')}`"
@@ -250,13 +219,26 @@ def _target(node: Expression) -> tree.Target:
         case tree.Index(span, tree.Name() as name, [position], None):
             return tree.Target(span, _plain_name(name), position)
         case tree.Index():
-            hint = "a loop fills arrays of one index; an inner loop's array is new in each outer pass"
-        case tree.Tuple():
-            hint = "only a joint draw defines several names, as in `(x, y) ~ MultiNormal(mean, cov)`"
-        case _:
             hint = (
-                "a name has letters, digits and `_`; to compare two values, write `==`"
+                "a loop fills arrays of one index; an inner loop's array is new in each outer pass"
             )
-    raise ModelError(
-        "only a name or an element like `a[i]` can be defined", node.span, hint
-    )
+        case tree.Tuple():
+            hint = (
+                "only a joint draw defines several names, as in `(x, y) ~ MultiNormal(mean, cov)`"
+            )
+        case _:
+            hint = "a name has letters, digits and `_`; to compare two values, write `==`"
+    raise ModelError("only a name or an element like `a[i]` can be defined", node.span, hint)
+
+
+def _label(node: Expression) -> tree.Label:
+    span = node.span
+    positions: list[Expression] = []
+    while isinstance(node, tree.Index) and not node.condition:
+        node, positions = node.head, node.items + positions
+    if isinstance(node, tree.String):
+        node = tree.Name(node.span, node.text)
+    if not isinstance(node, tree.Name):
+        hint = "write `estimate name = E[...]`; to compare two values, write `==`"
+        raise ModelError("a label is a name, or `name[i]` in a loop", span, hint)
+    return tree.Label(span, node, positions)

@@ -71,11 +71,7 @@ _RESERVED = ("AND", "OR", "NOT", "IF", "_THEN", "_ELSE", "FOR", "_IN")
 
 def touching(before: Token, token: Token) -> bool:
     """Whether a word is glued to a number, as in `2x`; it would pass for a method's name."""
-    return (
-        before.type == "NUMBER"
-        and token.type == "NAME"
-        and before.span.end == token.span.start
-    )
+    return before.type == "NUMBER" and token.type == "NAME" and before.span.end == token.span.start
 
 
 def unclosed(bracket: Token) -> ModelError:
@@ -89,9 +85,7 @@ def unopened(bracket: Token) -> ModelError:
 
 
 def stray_block(brace: Token) -> ModelError:
-    hint = (
-        "braces hold the body of a `for` or a `scenario`; a list is written `[1, 2, 3]`"
-    )
+    hint = "braces hold the body of a `for` or a `scenario`; a list is written `[1, 2, 3]`"
     return ModelError("unexpected `{`", brace.span, hint)
 
 
@@ -108,9 +102,7 @@ def not_a_statement(tokens: list[Token]) -> ModelError:
     """For an expression that stands alone."""
     for left, right in itertools.pairwise(tokens):
         if (left.text, right.text) == ("<", "-"):
-            return ModelError(
-                "`<-` does not define a name", cover(left, right), "write `=`"
-            )
+            return ModelError("`<-` does not define a name", cover(left, right), "write `=`")
     first = tokens[0]
     hint = _FOREIGN_WORDS.get(first.text, _STATEMENTS)
     if first.type == "ADD":
@@ -119,9 +111,7 @@ def not_a_statement(tokens: list[Token]) -> ModelError:
         hint = "put `estimate` before it"
     elif len(tokens) > 1 and tokens[1].text == "==":
         hint = "`==` compares; define a name with `=`"
-    return ModelError(
-        "this value is not used for anything", cover(first, tokens[-1]), hint
-    )
+    return ModelError("this value is not used for anything", cover(first, tokens[-1]), hint)
 
 
 def unexpected(tokens: list[Token], place: int, expected: set[str]) -> ModelError:
@@ -140,22 +130,16 @@ def unexpected(tokens: list[Token], place: int, expected: set[str]) -> ModelErro
         return _reserved(token)
     first = tokens[0]
     if place == 1 and first.type == "NAME" and token.type in ("NAME", "NUMBER"):
-        hint = _FOREIGN_WORDS.get(first.text) or did_you_mean(
-            first.text, [*OPENING_WORDS, "for"]
-        )
+        hint = _FOREIGN_WORDS.get(first.text) or did_you_mean(first.text, [*OPENING_WORDS, "for"])
         hint = hint or f"a name has no spaces; {_STATEMENTS}"
-        return ModelError(
-            f"a statement cannot start with `{first.text}`", first.span, hint
-        )
+        return ModelError(f"a statement cannot start with `{first.text}`", first.span, hint)
     return ModelError(
         f"unexpected `{token.span.text}`", token.span, _advice(tokens, place, expected)
     )
 
 
 def _reserved(word: Token) -> ModelError:
-    return ModelError(
-        f"`{word.text}` is a reserved word", word.span, "choose another name"
-    )
+    return ModelError(f"`{word.text}` is a reserved word", word.span, "choose another name")
 
 
 def _bad_sign(tokens: list[Token], place: int) -> ModelError | None:
@@ -198,9 +182,7 @@ def _bad_bracket(tokens: list[Token], place: int) -> ModelError | None:
     hint = f"add the missing `{closer}`"
     if any(other.type in ("_TRUNCATED", "_ON") for other in tokens[:place]):
         hint = "bounds take square brackets at both ends, `inf` too: `[0, inf]`"
-    return ModelError(
-        f"expected `{closer}` before this `{token.text}`", token.span, hint
-    )
+    return ModelError(f"expected `{closer}` before this `{token.text}`", token.span, hint)
 
 
 def _unfinished(tokens: list[Token], expected: set[str]) -> ModelError:
@@ -225,20 +207,14 @@ def _missing_part(before: list[Token], expected: set[str]) -> str | None:
     if "DENSITY" in kinds and "_ON" not in kinds and "_ON" in expected:
         return "a density needs its range: `x ~ density x^2 on [0, 1]`"
     if kinds.count("FOR") > kinds.count("_DOTS"):
-        return (
-            _LOOP
-            if kinds[0] == "FOR"
-            else "a generator is written `sum(x[i] for i in 1..n)`"
-        )
+        return _LOOP if kinds[0] == "FOR" else "a generator is written `sum(x[i] for i in 1..n)`"
     return None
 
 
 def _advice(tokens: list[Token], place: int, expected: set[str]) -> str:
     token = tokens[place]
     if place == 0:
-        return _FOREIGN_WORDS.get(
-            token.text, _STATEMENTS if token.type != "MULTIPLY" else _SPLIT
-        )
+        return _FOREIGN_WORDS.get(token.text, _STATEMENTS if token.type != "MULTIPLY" else _SPLIT)
     before = tokens[place - 1]
     inside = bool(_open_brackets(tokens[:place]))
     after_value = before.type in OPERAND_ENDS
@@ -254,21 +230,16 @@ def _advice(tokens: list[Token], place: int, expected: set[str]) -> str:
     if token.type == "_BAR":
         return "write `abs(x)` or `a or b`; `|` starts a query's condition, as in `E[y | x > 2]`"
     if token.type == "IF" and after_value:
-        return (
-            "write `if CONDITION then A else B`; to filter a sum, add `0` in the `else`"
-        )
+        return "write `if CONDITION then A else B`; to filter a sum, add `0` in the `else`"
     if token.type == "_COMMA" and after_value and not inside:
-        if (
-            before.type == "NUMBER"
-            and before.span.end + 1 == tokens[place:][:2][-1].span.start
-        ):
+        if before.type == "NUMBER" and before.span.end + 1 == tokens[place:][:2][-1].span.start:
             return _COMMA
         if tokens[0].type == "REPORT":
-            return (
-                "options follow without commas, and each query has its own `estimate`"
-            )
+            return "options follow without commas, and each query has its own `estimate`"
         if place == 1:
-            return "define each name in its own statement, or draw `(x, y) ~ MultiNormal(mean, cov)`"
+            return (
+                "define each name in its own statement, or draw `(x, y) ~ MultiNormal(mean, cov)`"
+            )
     if token.type == "_COMMA" and any(other.type == "_BAR" for other in tokens[:place]):
         return "the condition comes last; join several with `and`"
     if part := _missing_part(tokens[:place], expected):
@@ -298,9 +269,7 @@ def _between_values(before: Token, token: Token, first: Token, inside: bool) -> 
         return near
     if first.type == "REPORT" and token.type == "NUMBER" and not inside:
         options = ["samples", "within", "confidence"]
-        return (
-            did_you_mean(before.text, options) or "write `samples 1e6` or `within 1%`"
-        )
+        return did_you_mean(before.text, options) or "write `samples 1e6` or `within 1%`"
     if before.type == token.type == "NUMBER":
         return "separate values with commas, and write thousands as `1500` or `1_500`"
     if before.type == "NUMBER" and token.text in ("k", "K", "M", "m", "B", "bn"):

@@ -32,22 +32,6 @@ def parse(source: Source) -> tuple[list[tree.Statement], list[ModelError]]:
     return blocks.top, blocks.errors
 
 
-def parse_expression(source: Source) -> tree.Expression:
-    """One expression, such as the value of a `--set`."""
-    tokens = [token for token in _tokens(source) if token.text != "\n"]
-    if not tokens:
-        raise ModelError(
-            "expected a value", Span(source, 0, 0), "write a number or a formula"
-        )
-    # Read as the right side of a definition, which saves the grammar a second start.
-    start = Span(source, 0, 0)
-    definition = _parse(
-        [Token("NAME", "_", start), Token("EQUALS", "=", start), *tokens]
-    )
-    value: tree.Expression = definition.value
-    return value
-
-
 def _tokens(source: Source) -> list[Token]:
     if len(source.text) > MAX_CHARACTERS:
         raise ModelError(
@@ -81,25 +65,19 @@ class _Blocks:
                 raise mistakes.stray_block(brace)
         except ModelError as error:
             self.errors.append(error)
-            self.body.append(
-                tree.Broken(error.span or tokens[0].span, _defined_names(tokens))
-            )
+            self.body.append(tree.Broken(error.span or tokens[0].span, _defined_names(tokens)))
             if self.open:
                 self.top.append(self.body[-1])
         if brace:
             if len(self.open) == MAX_BLOCK_DEPTH:
                 hint = "give the inner loops' work to a function or an earlier array"
-                raise ModelError(
-                    f"blocks nest at most {MAX_BLOCK_DEPTH} deep", brace.span, hint
-                )
+                raise ModelError(f"blocks nest at most {MAX_BLOCK_DEPTH} deep", brace.span, hint)
             self.open.append((brace, [] if inner is None else inner))
         self.just_closed = ending is not None and ending.type == "}"
         if ending and self.just_closed:
             self._close(ending)
 
-    def _statement(
-        self, tokens: list[Token], brace: Token | None
-    ) -> list[tree.Statement] | None:
+    def _statement(self, tokens: list[Token], brace: Token | None) -> list[tree.Statement] | None:
         """Adds a statement, and returns its body if it opens a block."""
         statement = _parse(tokens)
         opens = isinstance(statement, tree.For | tree.Scenario)
@@ -111,20 +89,12 @@ class _Blocks:
             raise mistakes.stray_block(brace)
         if not isinstance(statement, Until):
             self.body.append(statement)
-        elif (
-            self.just_closed
-            and self.body
-            and isinstance(loop := self.body[-1], tree.For)
-        ):
+        elif self.just_closed and self.body and isinstance(loop := self.body[-1], tree.For):
             self.body[-1] = loop._replace(until=statement.condition)
         elif not (self.just_closed and self.errors):
             hint = "write `for k in 1..inf { ... } until CONDITION`"
-            raise ModelError(
-                "`until` must follow a loop's closing `}`", tokens[0].span, hint
-            )
-        return (
-            statement.body if isinstance(statement, tree.For | tree.Scenario) else None
-        )
+            raise ModelError("`until` must follow a loop's closing `}`", tokens[0].span, hint)
+        return statement.body if isinstance(statement, tree.For | tree.Scenario) else None
 
     def _close(self, brace: Token) -> None:
         if not self.open:
@@ -212,6 +182,4 @@ class _NoLexer(Lexer):
 @functools.cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(
-        grammar, parser="lalr", lexer=_NoLexer, start="statement", transformer=Builder()
-    )
+    return Lark(grammar, parser="lalr", lexer=_NoLexer, start="statement", transformer=Builder())

@@ -34,9 +34,7 @@ _LOOKALIKES = {
     "\n": "\r\u0085\u2028\u2029",
 }
 _FULL_WIDTH = {code + 0xFEE0: chr(code) for code in range(ord("!"), ord("~") + 1)}
-_PLAIN = _FULL_WIDTH | {
-    ord(c): plain for plain, signs in _LOOKALIKES.items() for c in signs
-}
+_PLAIN = _FULL_WIDTH | {ord(c): plain for plain, signs in _LOOKALIKES.items() for c in signs}
 _SPELLINGS = {
     "**": "^",
     "≤": "<=",
@@ -143,13 +141,11 @@ def normal_name(text: str) -> str:
 def _stray_character(word: str) -> int | None:
     """Where a word stops being a name. Normalising would flatten a raised letter into it."""
     for place, character in enumerate(word):
-        raised = unicodedata.category(
+        raised = unicodedata.category(character) == "Lm" and "<super>" in unicodedata.decomposition(
             character
-        ) == "Lm" and "<super>" in unicodedata.decomposition(character)
+        )
         plain = normal_name(character)
-        if character != "." and (
-            raised or not ("a" + plain if place else plain).isidentifier()
-        ):
+        if character != "." and (raised or not ("a" + plain if place else plain).isidentifier()):
             return place
     return None
 

@@ -154,7 +154,7 @@ Expression: TypeAlias = (
 
 
 class Target(NamedTuple):
-    """What a statement defines or labels: `name` or `name[position]`."""
+    """What a statement defines: `name` or `name[position]`."""
 
     span: Span
     name: Name
@@ -195,12 +195,18 @@ class Setting(NamedTuple):
     value: Expression
 
 
+class Label(NamedTuple):
+    span: Span
+    name: Name
+    positions: list[Expression]
+
+
 class Report(NamedTuple):
     """`estimate`, `describe` or `sensitivity`."""
 
     span: Span
     kind: str
-    label: Target | None
+    label: Label | None
     value: Expression
     condition: Expression | None
     methods: list[Call]

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from ppl.errors import ModelError, Source, Span
-from ppl.syntax import parse, parse_expression, tree
+from ppl.syntax import parse, tree
 from ppl.syntax.parser import MAX_BLOCK_DEPTH, MAX_CHARACTERS
 from ppl.syntax.tokens import one_line
 
@@ -25,7 +25,7 @@ def statements(text):
 
 
 def expression(text):
-    return parse_expression(Source("m", text))
+    return statements(f"y = {text}")[0].value
 
 
 @pytest.mark.parametrize(
@@ -115,9 +115,7 @@ def test_most_keywords_may_be_variables(word):
 
 
 def test_every_broken_statement_is_reported_and_the_rest_kept():
-    found, errors = parse(
-        Source("m", "a = (1 +\nb = 2x\nc = 3\nfor i in 1:3 { d[i] = * }\ne = 1")
-    )
+    found, errors = parse(Source("m", "a = (1 +\nb = 2x\nc = 3\nfor i in 1:3 { d[i] = * }\ne = 1"))
     assert [error.span.line for error in errors] == [1, 2, 4, 4]
     assert [s.target.name.text for s in found if isinstance(s, tree.Assignment)] == [
         "c",
@@ -153,7 +151,5 @@ def test_random_text_gives_only_placed_errors():
     words = vocabulary.split(" ")
     rng = random.Random(1)
     for _ in range(5000):
-        _, errors = parse(
-            Source("m", " ".join(rng.choices(words, k=rng.randint(1, 9))))
-        )
+        _, errors = parse(Source("m", " ".join(rng.choices(words, k=rng.randint(1, 9)))))
         assert all(error.hint and str(error).startswith("m:") for error in errors)

@@ -1,0 +1,137 @@
+"""Queries inside loops: one result for each pass."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ppl.compiler import queries
+from ppl.compiler.arrays import Slice
+from ppl.compiler.expressions import Expressions
+from ppl.compiler.filled import Filled
+from ppl.compiler.limits import MAX_QUERIES
+from ppl.compiler.runs import Run
+from ppl.compiler.scope import Scope
+from ppl.compiler.tracer import show
+from ppl.compiler.variables import Variables
+from ppl.errors import ModelError
+from ppl.graph.loops import Loop
+from ppl.graph.model import Query
+from ppl.graph.node import Node, const, number
+from ppl.syntax import tree, walk
+from ppl.syntax.tokens import one_line
+
+
+class Frame(NamedTuple):
+    """A loop statement being compiled. `runs` has the arrays it fills, by their targets' places."""
+
+    statement: tree.For
+    loop: Loop
+    first: Node
+    scope: Scope
+    runs: dict[int, tuple[Filled, Run]]
+
+
+class Reports:
+    """The queries of a model. Those in a loop wait for its end, and are written out per pass."""
+
+    def __init__(self, expressions: Expressions, variables: Variables) -> None:
+        self.expressions, self.variables, self.tracer = expressions, variables, expressions.tracer
+        self.queries: list[Query] = []
+        self._labels: dict[tuple[str, str], tree.Report] = {}
+        self._passes: list[tuple[Frame, Node]] = []
+        self._runs: dict[tuple[Loop, Node], Run] = {}
+
+    def add(self, report: tree.Report, frames: tuple[Frame, ...], scope: Scope) -> None:
+        """Adds a statement's queries. `frames` are the finished loops around it."""
+        self.expressions.expanding += bool(frames)
+        try:
+            self._expand(report, frames, scope)
+        finally:
+            self.expressions.expanding -= bool(frames)
+
+    def _expand(self, report: tree.Report, frames: tuple[Frame, ...], scope: Scope) -> None:
+        if not frames:
+            self._add(report, scope)
+            return
+        frame = frames[0]
+        count, first = (self._pinned(node) for node in (frame.loop.count, frame.first))
+        if count.op != "const" or first.op != "const" or frame.statement.until:
+            hint = "move it after the loop, and ask about `sum(a)`, `last(a)` or `a[3]`"
+            raise ModelError(f"`{report.kind}` in a loop needs constant bounds", hint=hint)
+        self._make_room(count.attr)
+        for position in range(int(count.attr)):
+            with self._in_pass(frame, const(position)):
+                inner = self._scope(frame, scope, report, const(first.attr + position))
+                self._expand(report, frames[1:], inner)
+
+    @contextlib.contextmanager
+    def _in_pass(self, frame: Frame, position: Node) -> Iterator[None]:
+        self._passes.append((frame, position))
+        try:
+            with self.tracer.inside(*self.tracer.open, frame.loop):
+                yield
+        finally:
+            self._passes.pop()
+
+    def _scope(self, frame: Frame, around: Scope, report: tree.Report, index: Node) -> Scope:
+        """What the report sees in one pass: its locals, and the arrays as filled so far."""
+        scope, read = Scope(around, dict(frame.scope.names)), walk.names_in(report)
+        for name in read & scope.names.keys():
+            if isinstance(value := scope.names[name], Node):
+                scope.names[name] = self._pinned(value)
+        scope.names[frame.statement.variable.text] = index
+        position = self._passes[-1][1]
+        for place, (array, run) in frame.runs.items():
+            if array.word in read:
+                last = self._pinned(run.first) + position - (place > report.span.start)
+                first = self._pinned(array.first)
+                scope.names[array.word] = so_far = Slice(array, first, last, first)
+                so_far.name = array.name
+        return scope
+
+    def _pinned(self, node: Node) -> Node:
+        """A formula of the open passes, in the passes being written out."""
+        for depth in reversed(range(len(self._passes))):
+            frame, position = self._passes[depth]
+            if frame.loop.id not in node.loops:
+                continue
+            if (run := self._runs.get((frame.loop, node))) is None:
+                run = Run(self.tracer, frame.loop, frame.first, self.tracer.open[:depth])
+                run.define(node)
+                run.close(frame.loop.count)
+                self._runs[frame.loop, node] = run
+            node = self.tracer.mark(run.read(position))
+        return node
+
+    def _make_room(self, more: float) -> None:
+        if len(self.queries) + more > MAX_QUERIES:
+            hint = "ask at fewer points, or take the draws themselves with `ppl sample`"
+            raise ModelError(f"a model may ask for at most {MAX_QUERIES:,} results", hint=hint)
+
+    def _add(self, report: tree.Report, scope: Scope) -> None:
+        self._make_room(1)
+        stem, label = self._label(report, scope)
+        if report.label:
+            if earlier := self._labels.get((report.kind, label)):
+                message = f"the label `{label}` is already used on line {earlier.span.line}"
+                raise ModelError(message, report.label.span, "give each result its own label")
+            self._labels[report.kind, label] = report
+        query = queries.query(self.expressions, self.variables, report, label, scope)
+        if self._passes:
+            query = dataclasses.replace(queries.mapped(query, self._pinned), curve=stem)
+        self.queries.append(query)
+
+    def _label(self, report: tree.Report, scope: Scope) -> tuple[str, str]:
+        """A label without and with its indices."""
+        if report.label:
+            stem, positions = report.label.name.text, report.label.positions
+        else:
+            stem, positions = one_line(report.value.span), []
+            stem += f" | {one_line(report.condition.span)}" if report.condition else ""
+        values = [self.expressions.constant(node, scope, "a label's index") for node in positions]
+        if not positions:
+            values = [number(self._pinned(f.first) + k) or 0 for f, k in self._passes]
+        return stem, stem + "".join(f"[{show(value)}]" for value in values)
