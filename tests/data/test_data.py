@@ -136,6 +136,7 @@ def test_column_errors_name_the_place(saved, content, message):
         ",2024,2025\na,1,.5\nb,.5,1",
         ",,,\n,a,1,.5,\n,b,.5,1,",
         "1;0,5\n0,5;1",
+        "a,,name,b,remark\n1,,Bonds,.5,\n.5,,Shares,1,estimated",
     ],
 )
 def test_tables(saved, content):
@@ -149,6 +150,8 @@ def test_tables(saved, content):
         ("1\n.5,1", "row 1, column B: the cell is blank"),
         (",.5\n.5,1", "row 1, column A: the cell is blank"),
         ("a,b\n?,?\n1,2", "row 2, column A: `\\?` is not a number"),
+        ("a,b\nn/a,2\nn/a,4", "row 2, column A"),
+        ("a,b,c\n1,,2\n3,,4", "row 2, column B: the cell is blank"),
         ("1,2\nx,4", "row 2, column A"),
         ("site,2024,2025\na,1,5", "header or a row of data"),
         ("a,b", "no numbers"),
@@ -229,7 +232,8 @@ def test_files_that_cannot_be_read(saved, tmp_path):
 
 def test_limits(saved, workbook, monkeypatch):
     monkeypatch.setattr(sheets, "MOST_CELLS", 100)
-    for path in (saved("1\n" * 101), saved("1," * 101, "e.csv"), workbook(S=[{"ZZ": 1}])):
+    monkeypatch.setattr(sheets, "MOST_ROWS", 10)
+    for path in (saved("1\n" * 11), saved("1," * 101, "e.csv"), workbook(S=[{"ZZ": 1}])):
         with pytest.raises(ModelError, match="limit of 100 cells"):
             read_table(path)
     monkeypatch.setattr(sheets, "MOST_BYTES", 10_000)

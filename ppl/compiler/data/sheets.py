@@ -18,6 +18,7 @@ from ppl.errors import ModelError, did_you_mean
 
 MOST_BYTES = 100_000_000
 MOST_CELLS = 10_000_000
+MOST_ROWS = 2_000_000
 UNSPLIT = "\x1f"
 """The delimiter of a file with one column, where a comma can only be part of a number."""
 
@@ -109,7 +110,7 @@ def delimiters(text: str) -> list[str]:
 
 
 def split(path: Path, text: str, delimiter: str) -> Sheet:
-    if text.count(delimiter) > MOST_CELLS:
+    if text.count(delimiter) > MOST_CELLS or text.count("\n") > MOST_ROWS:
         raise _too_many(path)
     read = itertools.count(1)
     try:
@@ -183,8 +184,8 @@ def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
 def _numbered(path: Path, rows: Iterable[list[Any]]) -> list[Row]:
     kept, cells = [], 0
     for number, row in enumerate(rows, 1):
-        cells += len(row) or 1
-        if cells > MOST_CELLS:
+        cells += len(row)
+        if cells > MOST_CELLS or number > MOST_ROWS:
             raise _too_many(path)
         if row.count("") < len(row):
             kept.append(Row(number, row))
@@ -218,4 +219,5 @@ def _too_large(path: Path) -> ModelError:
 
 
 def _too_many(path: Path) -> ModelError:
-    return ModelError(f"{path.name} has more than the limit of {MOST_CELLS:,} cells", hint=_SMALLER)
+    limit = f"{MOST_CELLS:,} cells or {MOST_ROWS:,} rows"
+    return ModelError(f"{path.name} has more than the limit of {limit}", hint=_SMALLER)

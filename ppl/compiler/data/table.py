@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,16 +14,31 @@ from ppl.compiler.data.numerals import Cell, is_number, parse
 from ppl.compiler.data.sheets import Row, Sheet
 from ppl.errors import ModelError
 
+_MISSING = re.compile(r"\W*|n/?a|nan|null|none|-?inf|[#=].*", re.IGNORECASE)
+
 
 def read_table(path: Path) -> np.ndarray:
     sheet = _only_sheet(path)
     start, labelled = _start(sheet)
     rows = sheet.body(start, wide=len(sheet.rows[start].filled) > 1)
-    used = _used(sheet.rows[start - 1 : start] * labelled + rows)
-    columns = list(range(used[0] + labelled, used[-1] + 1))
-    while len(columns) > 1 and not any(is_number(row.cell(columns[0])) for row in rows):
-        del columns[0]
+    above = sheet.rows[start - 1 : start]
+    header = above if labelled or (above and len(above[0].filled) > 1) else []
+    used = _used(header + rows)[labelled:]
+    labels = _label_columns(rows)
+    columns = [column for column in used if column not in labels] or used
     return numbers(sheet, rows, {column: sheets.letters(column) for column in columns})
+
+
+def _label_columns(rows: list[Row]) -> set[int]:
+    """Those that hold words and no number. Marks of a missing value are not words."""
+    words, numeric = set(), set()
+    for row in rows:
+        for column, cell in enumerate(row.cells):
+            if column not in numeric and is_number(cell):
+                numeric.add(column)
+            elif column not in numeric and not _MISSING.fullmatch(str(cell)):
+                words.add(column)
+    return words - numeric
 
 
 def _only_sheet(path: Path) -> Sheet:
