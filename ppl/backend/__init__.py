@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib.util
+import os
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,9 +11,12 @@ from typing import Any
 import numpy as np
 
 from ppl.backend.evaluator import Evaluator, NumpyKernel
+from ppl.backend.foreign import is_foreign
 from ppl.backend.program import Bins, Block, Kernel, Output, Program
 from ppl.backend.schedule import expand
+from ppl.backend.stages import StagedKernel
 from ppl.graph.node import Node
+from ppl.graph.walk import order
 
 __all__ = ["Bins", "Block", "Kernel", "Output", "Program", "evaluate", "load"]
 
@@ -19,9 +24,20 @@ _kernels: weakref.WeakKeyDictionary[Program, Kernel] = weakref.WeakKeyDictionary
 
 
 def load(program: Program) -> Kernel:
+    """The program's kernel, which is kept for as long as the program is."""
     if program not in _kernels:
-        _kernels[program] = NumpyKernel(program.with_roots(expand(program.roots)))
+        roots = expand(program.roots)
+        plain, calls_python = program.with_roots(roots), any(map(is_foreign, order(roots)))
+        _kernels[program] = StagedKernel(plain, _load_whole) if calls_python else _load_whole(plain)
     return _kernels[program]
+
+
+def _load_whole(program: Program) -> Kernel:
+    if os.environ.get("PPL_BACKEND") == "numpy" or not importlib.util.find_spec("llvmlite"):
+        return NumpyKernel(program)
+    from ppl.backend.native.kernel import NativeKernel
+
+    return NativeKernel(program)
 
 
 def evaluate(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ppl.backend import limits
-from ppl.backend.foreign import call_generated, call_opaque
+from ppl.backend.foreign import STREAM_LENGTH, call_generated, call_opaque
 from ppl.backend.philox import sample_bits
 from ppl.backend.program import Block, Output, Program
 from ppl.backend.schedule import Repeat, Scope, schedule
@@ -17,9 +17,6 @@ from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.loops import ARRAY, Slot
 from ppl.graph.node import Node, Table
 from ppl.graph.ops import OPS
-
-CHUNK = 8192
-"""Samples evaluated at once: a few dozen such columns fit in the cache."""
 
 PASS_LIMIT = 200_000
 """A pass takes NumPy a thousand times longer than a kernel, so it gives up sooner."""
@@ -93,7 +90,7 @@ class _Frame:
             case "result":
                 return args[0][attr]
             case "philox":
-                return sample_bits(args[0], args[1], args[2], args[3], samples, attr)
+                return sample_bits(args[0], args[1], args[2], args[3], args[4], attr)
             case "take_lanes":
                 return OPS["take"].function(args[0] + samples % GROUP_SIZE, self._table(attr))
             case "input":
@@ -235,7 +232,9 @@ class Evaluator:
     def __init__(self, roots: Sequence[Node]) -> None:
         self._roots, self._scope = roots, schedule(roots)
         self._cost = self._scope.cost
-        self.chunk = max(min(CHUNK, _ELEMENTS_AT_ONCE >> len(self._scope.steps).bit_length()), 2)
+        self.chunk = max(
+            min(STREAM_LENGTH, _ELEMENTS_AT_ONCE >> len(self._scope.steps).bit_length()), 2
+        )
 
     def pieces(self, block: Block) -> Iterator[tuple[int, list[np.ndarray], float]]:
         """The first sample, the roots' values and the work, for each piece of the block."""

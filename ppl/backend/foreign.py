@@ -2,15 +2,42 @@
 
 from __future__ import annotations
 
+import ctypes
+import functools
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ppl.errors import ModelError
+from ppl.graph.node import Node
 
-STREAM_LENGTH = 8192
+STREAM_LENGTH = 16384
 """The samples that share one NumPy generator. Changing it changes the draws."""
+
+
+def is_foreign(node: Node) -> bool:
+    if node.op == "special":
+        return not special_address(node.attr, len(node.args))
+    return node.op in ("opaque", "generated")
+
+
+@functools.cache
+def special_address(name: str, arity: int) -> int:
+    """Of a `scipy.special` function in C that takes doubles and then an unused int, or else 0."""
+    from scipy.special import cython_special
+
+    signature = f"double ({'double, ' * arity}int __pyx_skip_dispatch)".encode()
+    arguments = ctypes.py_object, ctypes.c_char_p
+    fits = ctypes.PYFUNCTYPE(ctypes.c_int, *arguments)(("PyCapsule_IsValid", ctypes.pythonapi))
+    read = ctypes.PYFUNCTYPE(ctypes.c_void_p, *arguments)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    for exported, capsule in cython_special.__pyx_capi__.items():
+        if re.sub(r"^__pyx_fuse_[\d_]+", "", exported) == name and fits(capsule, signature):
+            return int(read(capsule, signature))
+    return 0
 
 
 def call_opaque(function: Callable[..., Any], args: Sequence[np.ndarray], size: int) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ppl.backend.schedule import expand
 from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.node import Node, astype
 from ppl.graph.ops import F64
@@ -52,7 +53,8 @@ class Program:
         return [len(self.columns), len(self.sums), len(self.maxima)], [b.size for b in self.bins]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._layout, flatten(self.roots))
+        # Expanded, since the receiver may not have imported the module that defines a composite.
+        return _restore, (self._layout, flatten(expand(self.roots)))
 
 
 def _assemble(layout: tuple[list[int], list[int]], roots: Sequence[Node]) -> Program:

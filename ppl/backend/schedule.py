@@ -33,8 +33,7 @@ class Scope:
     @property
     def cost(self) -> float:
         """The work of one sample in these steps, apart from the passes of inner loops."""
-        nodes = (step for step in self.steps if isinstance(step, Node) and step.varying)
-        return 1 + sum(OPS[n.op].cost if n.op in OPS else _COSTS.get(n.op, 0) for n in nodes)
+        return 1 + sum(cost(step) for step in self.steps if isinstance(step, Node))
 
     def nodes(self) -> Iterator[Node]:
         """Every node computed here, or in a loop within."""
@@ -57,6 +56,11 @@ class Repeat:
     def args(self) -> list[Node]:
         """What must be known before the first pass."""
         return [self.count, *(state.initial for state in self.states.values()), *self.body.captured]
+
+
+def cost(node: Node) -> float:
+    """A node that is the same in every lane is computed once for them all, and counts as free."""
+    return node.varying * (OPS[node.op].cost if node.op in OPS else _COSTS.get(node.op, 0))
 
 
 def expand(roots: Sequence[Node]) -> list[Node]:

@@ -18,12 +18,18 @@ class Op:
     `function` takes the arguments, then the node's attribute if it has one. `dtype` is the
     result's, or None for that of the arguments. `cost` is in additions. A `composite` function is
     itself a formula, so a kernel traces it rather than knowing it.
+
+    `ir` is the LLVM instruction or intrinsic: for floats, then after a `|` for integers if that
+    differs. `libm` names the C function, which kernels call lane by lane unless
+    `ppl.backend.functions` has a vector version.
     """
 
     function: Callable[..., Any]
     dtype: str | None = None
     cost: float = 1
     composite: bool = False
+    ir: str | None = None
+    libm: str | None = None
 
 
 def scipy_special(name: str) -> Callable[..., Any]:
@@ -54,56 +60,57 @@ def _reverse_bits(x: Any) -> Any:
 
 
 OPS: dict[str, Op] = {
-    "add": Op(np.add),
-    "subtract": Op(np.subtract),
-    "multiply": Op(np.multiply),
-    "divide": Op(np.divide, F64, 6),
+    "add": Op(np.add, ir="fadd|add"),
+    "subtract": Op(np.subtract, ir="fsub|sub"),
+    "multiply": Op(np.multiply, ir="fmul|mul"),
+    "divide": Op(np.divide, F64, 6, ir="fdiv"),
     "negative": Op(np.negative),
-    "fma": Op(lambda a, b, c: a * b + c, F64),  # rounded once where the processor can
-    "absolute": Op(np.absolute, F64),
-    "copysign": Op(np.copysign, F64),
-    "sqrt": Op(np.sqrt, F64, 10),
-    "floor": Op(np.floor, F64),
-    "ceil": Op(np.ceil, F64),
-    "trunc": Op(np.trunc, F64),
-    "rint": Op(np.rint, F64),
+    "fma": Op(lambda a, b, c: a * b + c, F64, ir="llvm.fmuladd"),  # fused where possible
+    "absolute": Op(np.absolute, F64, ir="llvm.fabs"),
+    "copysign": Op(np.copysign, F64, ir="llvm.copysign"),
+    "sqrt": Op(np.sqrt, F64, 10, ir="llvm.sqrt"),
+    "floor": Op(np.floor, F64, ir="llvm.floor"),
+    "ceil": Op(np.ceil, F64, ir="llvm.ceil"),
+    "trunc": Op(np.trunc, F64, ir="llvm.trunc"),
+    "rint": Op(np.rint, F64, ir="llvm.rint"),
     "round": Op(_round, F64, 5, composite=True),  # halves go away from zero
     "sign": Op(lambda x: np.where(x > 0, 1.0, np.where(x < 0, -1.0, x)), F64, 4, composite=True),
     "remainder": Op(np.remainder, F64, 40),
     "minimum": Op(np.minimum, cost=2),
     "maximum": Op(np.maximum, cost=2),
-    "less": Op(np.less, BOOL),
-    "less_equal": Op(np.less_equal, BOOL),
-    "equal": Op(np.equal, BOOL),
-    "not_equal": Op(np.not_equal, BOOL),
+    "less": Op(np.less, BOOL, ir="fcmp olt|icmp ult"),
+    "less_equal": Op(np.less_equal, BOOL, ir="fcmp ole|icmp ule"),
+    "equal": Op(np.equal, BOOL, ir="fcmp oeq|icmp eq"),
+    "not_equal": Op(np.not_equal, BOOL, ir="fcmp une|icmp ne"),
     "where": Op(np.where),
-    "bitwise_and": Op(np.bitwise_and),
-    "bitwise_or": Op(np.bitwise_or),
-    "bitwise_xor": Op(np.bitwise_xor),
+    "bitwise_and": Op(np.bitwise_and, ir="and"),
+    "bitwise_or": Op(np.bitwise_or, ir="or"),
+    "bitwise_xor": Op(np.bitwise_xor, ir="xor"),
     "invert": Op(np.invert),
-    "left_shift": Op(np.left_shift),
-    "right_shift": Op(np.right_shift),
-    "reverse_bits": Op(_reverse_bits, U32, 3),
+    "left_shift": Op(np.left_shift, ir="shl"),
+    "right_shift": Op(np.right_shift, ir="lshr"),
+    "reverse_bits": Op(_reverse_bits, U32, 3, ir="llvm.bitreverse"),
     "astype": Op(lambda x, dtype: np.asarray(x).astype(dtype)),
     "view": Op(lambda x, dtype: np.asarray(x).view(dtype), cost=0),
     "take": Op(_take, cost=8),
-    "exp": Op(np.exp, F64, 20),
-    "expm1": Op(np.expm1, F64, 25),
-    "log": Op(np.log, F64, 25),
-    "log1p": Op(np.log1p, F64, 30),
-    "log2": Op(np.log2, F64, 25),
-    "log10": Op(np.log10, F64, 25),
-    "power": Op(np.power, F64, 60),
-    "sin": Op(np.sin, F64, 30),
-    "cos": Op(np.cos, F64, 30),
-    "tan": Op(np.tan, F64, 45),
-    "arcsin": Op(np.arcsin, F64, 150),
-    "arccos": Op(np.arccos, F64, 150),
-    "arctan": Op(np.arctan, F64, 150),
-    "arctan2": Op(np.arctan2, F64, 200),
-    "sinh": Op(np.sinh, F64, 40),
-    "cosh": Op(np.cosh, F64, 30),
-    "tanh": Op(np.tanh, F64, 40),
+    "exp": Op(np.exp, F64, 20, libm="exp"),
+    "expm1": Op(np.expm1, F64, 25, libm="expm1"),
+    "log": Op(np.log, F64, 25, libm="log"),
+    "log1p": Op(np.log1p, F64, 30, libm="log1p"),
+    "log2": Op(np.log2, F64, 25, libm="log2"),
+    "log10": Op(np.log10, F64, 25, libm="log10"),
+    "power": Op(np.power, F64, 60, libm="pow"),
+    "sin": Op(np.sin, F64, 30, libm="sin"),
+    "cos": Op(np.cos, F64, 30, libm="cos"),
+    "tan": Op(np.tan, F64, 45, libm="tan"),
+    "arcsin": Op(np.arcsin, F64, 150, libm="asin"),
+    "arccos": Op(np.arccos, F64, 150, libm="acos"),
+    "arctan": Op(np.arctan, F64, 150, libm="atan"),
+    "arctan2": Op(np.arctan2, F64, 200, libm="atan2"),
+    "sinh": Op(np.sinh, F64, 40, libm="sinh"),
+    "cosh": Op(np.cosh, F64, 30, libm="cosh"),
+    "tanh": Op(np.tanh, F64, 40, libm="tanh"),
+    "gammaln": Op(scipy_special("gammaln"), F64, 70, libm="lgamma"),
     "ndtr": Op(scipy_special("ndtr"), F64, 60),
     "ndtri": Op(scipy_special("ndtri"), F64, 50),
     # Any other function of scipy.special. The attribute is its name.

@@ -1,0 +1,29 @@
+"""Vector versions of the hot functions, as formulas over nodes. docs/kernel.md has their errors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ppl.backend.functions import elementary, powers, special
+from ppl.graph.node import Value
+
+FORMULAS: dict[str, Callable[..., Value]] = {
+    "exp": elementary.exp,
+    "expm1": elementary.expm1,
+    "log": elementary.log,
+    "log1p": elementary.log1p,
+    "log2": elementary.log2,
+    "log10": elementary.log10,
+    "sin": elementary.sin,
+    "cos": elementary.cos,
+    "tan": elementary.tan,
+    "sinh": elementary.sinh,
+    "cosh": elementary.cosh,
+    "tanh": elementary.tanh,
+    "power": powers.power,
+    "modest_power": powers.modest_power,
+    "remainder": powers.remainder,
+    "ndtr": special.ndtr,
+    "ndtri": special.ndtri,
+    "gammaln": special.gammaln,
+}

@@ -1,0 +1,1 @@
+"""Kernels as explicit vector code, compiled by LLVM for the processor at hand."""

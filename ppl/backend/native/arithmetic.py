@@ -1,0 +1,181 @@
+"""Code for the nodes that need nothing but their arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ppl.backend.functions import FORMULAS
+from ppl.backend.functions.parts import ROUNDER
+from ppl.backend.functions.powers import MODEST
+from ppl.backend.native.branches import Region, regions
+from ppl.backend.native.ir import Function, Reg, literal
+from ppl.backend.schedule import Repeat, schedule
+from ppl.graph.lanes import given
+from ppl.graph.node import Node, Value, make, number
+from ppl.graph.ops import BOOL, F64, OPS, U32, U64
+
+ALL_LANES = literal(True, BOOL)
+
+
+class Arithmetic:
+    """Writes a scope's steps into `f`. Lanes outside `active` may get any value."""
+
+    def __init__(self, f: Function, values: dict[int, Reg], active: Reg = ALL_LANES) -> None:
+        self.f, self.values, self.active = f, values, active
+
+    def value(self, node: Node) -> Reg:
+        return self.values[node.id]
+
+    def run(self, region: Region) -> None:
+        for step in region.steps:
+            if isinstance(step, Repeat):
+                self.loop(step)
+            elif (step.id, 1) in region.sides or (step.id, 2) in region.sides:
+                self.values[step.id] = self._branching(step, region)
+            elif step.id not in self.values:
+                self.node(step)
+
+    def loop(self, loop: Repeat) -> None:
+        raise TypeError("a routine's formula cannot loop")
+
+    def node(self, node: Node) -> None:
+        self.values[node.id] = self.compute(node, [self.value(arg) for arg in node.args])
+
+    def compute(self, node: Node, args: list[Reg]) -> Reg:
+        f = self.f
+        match node.op:
+            case "const":
+                return literal(node.attr, node.dtype)
+            case "where":
+                return f.select(*args)
+            case "negative" if node.dtype == F64:
+                return f.emit(f"fneg {f.typed(args[0])}", *args[0][1:])
+            case "negative":
+                return f.op("sub", 0, *args)
+            case "invert":
+                return f.negation(*args)
+            case "equal" | "not_equal" if args[0].dtype == BOOL:
+                differ = f.op("xor", *args)
+                return f.negation(differ) if node.op == "equal" else differ
+            case "minimum" | "maximum":
+                return self._extreme(node, *args)
+            case "left_shift" | "right_shift":
+                return self._shift(node, *args)
+            case "astype":
+                return convert(f, args[0], node.dtype)
+            case "view":
+                return f.cast("bitcast", args[0], node.dtype)
+            case "libm":
+                return self.lane_by_lane(node.attr, args)
+        row = OPS[node.op]
+        if row.ir:
+            return f.op(row.ir.split("|")[0 if args[0].dtype == F64 else -1], *args)
+        return self._function(node, args)
+
+    def lane_by_lane(self, name: str, args: Sequence[Reg], extra: Sequence[Reg] = ()) -> Reg:
+        """Calls a C function of doubles, in the active lanes only."""
+        f = self.f
+        if all(arg.width == 1 for arg in args):
+            return f.call(name, [*args, *extra], F64)
+        buffers = [f.spill(f"argument {k}", arg) for k, arg in enumerate(args)]
+
+        def one(lane: Reg) -> None:
+            scalars = [f.load(f.at(buffer, lane)) for buffer in buffers]
+            f.store(f.call(name, [*scalars, *extra], F64), f.at(buffers[0], lane))
+
+        f.each_lane(f.bitmask(self.active), one)
+        return f.load(buffers[0], F64, f.lanes)
+
+    def _function(self, node: Node, args: list[Reg]) -> Reg:
+        f, name, libm = self.f, node.op, OPS[node.op].libm
+        scalar = all(arg.width == 1 for arg in args)
+        if libm and (scalar or name not in FORMULAS):
+            return self.lane_by_lane(libm, args)
+        if name == "power" and abs(number(node.args[1]) or MODEST + 1) <= MODEST:
+            name = "modest_power"
+        result = f.routine(name, [f.splat(arg) for arg in args])
+        return f.emit(f"extractelement {f.typed(result)}, i32 0", F64) if scalar else result
+
+    def _extreme(self, node: Node, a: Reg, b: Reg) -> Reg:
+        f, least = self.f, node.op == "minimum"
+        if node.dtype != F64:
+            return f.op("llvm.umin" if least else "llvm.umax", a, b)
+        known = [c is not None and c == c for c in map(number, node.args)]
+        a, b = f.alike(b, a) if known[1] else f.alike(a, b)
+        unless_nan = pick(f, "olt" if least else "ogt", a, b)
+        return unless_nan if any(known) else f.select(f.op("fcmp uno", a, a), a, unless_nan)
+
+    def _shift(self, node: Node, x: Reg, by: Reg) -> Reg:
+        """Shifting by the whole width or more gives zero, where LLVM leaves it undefined."""
+        f, bits, known = self.f, 32 if node.dtype == U32 else 64, number(node.args[1])
+        instruction = str(OPS[node.op].ir)
+        if known is not None and known < bits:
+            return f.op(instruction, x, by)
+        return f.select(
+            f.op("icmp ult", by, bits), f.op(instruction, x, f.op("and", by, bits - 1)), 0
+        )
+
+    def _branching(self, node: Node, region: Region) -> Reg:
+        """A `where` that computes a side only if some active lane takes it."""
+        f, outer, condition = self.f, self.active, self.value(node.args[0])
+        plain = [self.value(node.args[k]) for k in (1, 2) if (node.id, k) not in region.sides]
+        width = f.lanes if node.varying else 1
+        result = f.splat(plain[0] if plain else literal(0, node.dtype), width)
+        for k in (1, 2):
+            if side := region.sides.get((node.id, k)):
+                taken = condition if k == 1 else f.negation(condition)
+                self.active = taken if outer is ALL_LANES else f.op("and", outer, taken)
+
+                def compute(side: Region = side, k: int = k, taken: Reg = taken) -> Reg:
+                    self.run(side)
+                    return f.select(taken, self.value(node.args[k]), result)  # noqa: B023
+
+                result = f.when(f.any(self.active), compute, result, rare=node.op == "rarely")
+        self.active = outer
+        return result
+
+
+def inline(f: Function, formula: Callable[..., Value], args: Sequence[Reg]) -> list[Reg]:
+    """Traces a formula that gives a node or a tuple of them, and writes it out over `args`."""
+    rows = [given(k) for k in range(len(args))]
+    stand_ins = [make("argument", [row], None, a.dtype) for row, a in zip(rows, args, strict=True)]
+    traced = formula(*stand_ins)
+    roots = traced if isinstance(traced, tuple) else (traced,)
+    values = {n.id: a for nodes in (rows, stand_ins) for n, a in zip(nodes, args, strict=True)}
+    Arithmetic(f, values).run(regions(schedule(roots), roots))
+    return [values[root.id] for root in roots]
+
+
+def pick(f: Function, comparison: str, a: Reg, b: Reg | float) -> Reg:
+    """`a if a < b else b`, or the like, in the form that becomes one instruction."""
+    a, b = f.alike(a, b)
+    test = f.emit(f"fcmp {comparison} {f.typed(a)}, {b.text}", BOOL)
+    kind = "i1" if a.width == 1 else f"<{a.width} x i1>"
+    return f.emit(f"select {kind} {test.text}, {f.typed(a)}, {f.typed(b)}", F64, a.width)
+
+
+def convert(f: Function, x: Reg, dtype: str) -> Reg:
+    """Between floats and integers this is exact below 2^51, and defined for any value."""
+    if x.dtype == dtype:
+        return x
+    if x.dtype == BOOL:
+        return f.select(x, literal(1, dtype), 0)
+    if dtype == BOOL:
+        return f.op("fcmp une" if x.dtype == F64 else "icmp ne", x, 0)
+    if F64 not in (x.dtype, dtype):
+        return f.cast("zext" if dtype == U64 else "trunc", x, dtype)
+    offset = Reg(str(int(literal(ROUNDER, F64).text, 16)), U64)
+    if dtype == F64:
+        return f.op(
+            "fsub", f.cast("bitcast", f.op("add", convert(f, x, U64), offset), F64), ROUNDER
+        )
+    rounded = f.op("fadd", f.op("llvm.trunc", x), ROUNDER)
+    return convert(f, f.op("sub", f.cast("bitcast", rounded, U64), offset), dtype)
+
+
+def clamp(f: Function, index: Reg, last: Reg) -> Reg:
+    """Any index as a uint32 from 0 to `last`, a uint64 below 2^31. NaN gives 0."""
+    if index.dtype in (U32, U64):
+        return convert(f, f.op("llvm.umin", index, convert(f, last, index.dtype)), U32)
+    inside = pick(f, "olt", pick(f, "ogt", convert(f, index, F64), 0), f.cast("sitofp", last, F64))
+    return f.cast("fptosi", inside, U32)

@@ -1,0 +1,169 @@
+"""Routines that kernels call. Each is compiled once per process, when first needed."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterable
+
+from ppl.backend.foreign import special_address
+from ppl.backend.functions import FORMULAS
+from ppl.backend.native import jit
+from ppl.backend.native.arithmetic import inline, pick
+from ppl.backend.native.ir import PTR, Function, Reg, literal, symbol
+from ppl.backend.philox import pair_bits, sample_bits
+from ppl.graph.ops import BOOL, F64, U32, U64
+
+NOTHING = literal(0)
+
+
+def addresses(names: Iterable[str], target: jit.Target) -> dict[str, int]:
+    """Where these routines are, by symbol."""
+    return {symbol(name): _compiled(name, target).address for name in names}
+
+
+@functools.cache
+def _compiled(name: str, target: jit.Target) -> jit.Code:
+    kind, *options = name.split("-")
+    if kind == "scipy":
+        return jit.Code(special_address(options[0], int(options[1])), None)
+    text, callees = source(name, target)
+    return jit.compile_function(text, symbol(name), addresses(callees, target), target)
+
+
+def source(name: str, target: jit.Target) -> tuple[str, set[str]]:
+    """A routine's IR, and the routines that it calls. Words after the first are its options."""
+    f = Function(target)
+    kind, *options = name.split("-")
+    if kind in FORMULAS:
+        arity = FORMULAS[kind].__code__.co_argcount
+        (result,) = inline(f, FORMULAS[kind], [f.parameter(F64, f.lanes) for _ in range(arity)])
+    else:
+        result = _ROUTINES[kind](f, *options)
+    return f.text(symbol(name), result), f.callees
+
+
+def _philox_pairs(f: Function) -> Reg:
+    """For one key and one set of indices: half a vector of counters serves a whole one."""
+    half = f.lanes // 2
+    key, i, j, k, first = (f.parameter(dtype) for dtype in (U64, U32, U32, U32, U64))
+    pairs = f.op("add", f.op("lshr", first, 1), f.lane_numbers(U64, half))
+    even, odd = inline(f, pair_bits, [f.splat(key, half), i, j, k, pairs])
+    return f.shuffle(even, odd, (lane // 2 + lane % 2 * half for lane in range(f.lanes)))
+
+
+def _philox_lanes(f: Function, paired: str) -> Reg:
+    args = [f.parameter(dtype, f.lanes) for dtype in (U64, U32, U32, U32, U64)]
+    return inline(f, functools.partial(sample_bits, paired=paired == "True"), args)[0]
+
+
+def _addresses(f: Function, dtype: str) -> list[Reg]:
+    """From parameters for a table and for its indices. Plain loads outrun gather instructions."""
+    table, indices = f.parameter(PTR), f.parameter(PTR)
+    lanes = (f.load(f.at(indices, lane, U32), U32) for lane in range(f.lanes))
+    return [f.at(table, f.cast("zext", index, U64), dtype) for index in lanes]
+
+
+def _gather(f: Function, dtype: str) -> Reg:
+    result = Reg("poison", dtype, f.lanes)
+    for lane, address in enumerate(_addresses(f, dtype)):
+        element = f.typed(f.load(address, dtype))
+        result = f.emit(f"insertelement {f.typed(result)}, {element}, i32 {lane}", *result[1:])
+    return result
+
+
+def _gather_rows(f: Function, length: str) -> Reg:
+    """Writes `table[i]`, `table[i + 1]`, ... as vectors, loading two neighbours at a time."""
+    addresses, out = _addresses(f, F64), f.parameter(PTR)
+
+    def joined(parts: list[Reg]) -> Reg:
+        if len(parts) == 1:
+            return parts[0]
+        left, right = joined(parts[: len(parts) // 2]), joined(parts[len(parts) // 2 :])
+        return f.shuffle(left, right, range(2 * left.width))
+
+    def two_columns(column: Reg) -> None:
+        pairs = [f.load(f.at(address, column), F64, 2) for address in addresses]
+        even, odd = joined(pairs[0::2]), joined(pairs[1::2])
+        for k in (0, 1):
+            picks = (lane // 2 * 2 + k + lane % 2 * f.lanes for lane in range(f.lanes))
+            place = f.at(out, f.op("add", column, k), F64, f.lanes)
+            f.store(f.shuffle(even, odd, picks), place)
+
+    for column in range(0, int(length), 2):
+        two_columns(literal(column))
+    return NOTHING
+
+
+def _bin(f: Function) -> Reg:
+    rows, indices, weights, values = (f.parameter(PTR) for _ in range(4))
+
+    def one(lane: Reg) -> None:
+        row = f.at(rows, f.load(f.at(indices, lane, U32), U32), F64, 4)
+        weight, value = f.load(f.at(weights, lane)), f.splat(f.load(f.at(values, lane)), 2)
+        terms = f.op("fmul", weight, f.shuffle(f.splat(literal(1, F64), 2), value, (0, 2)))
+        f.store(f.op("fadd", f.load(row, F64, 2), terms), row)
+        signed = f.op("fmul", value, Reg("<double -1.0, double 1.0>", F64, 2))
+        f.store(pick(f, "ogt", signed, f.load(f.at(row, 2), F64, 2)), f.at(row, 2))
+
+    f.each_lane(f.parameter(U64), one)
+    return NOTHING
+
+
+def _sort(f: Function) -> Reg:
+    """Batcher's merge exchange (Knuth, algorithm 5.2.2M), which sorts all lanes at once."""
+    source, out, lengths = f.parameter(PTR), f.parameter(PTR), f.parameter(U32, f.lanes)
+    size = f.cast("zext", f.call(f"llvm.vector.reduce.umax.v{f.lanes}i32", [lengths], U32), U64)
+
+    def row(array: Reg, i: Reg) -> Reg:
+        return f.at(array, i, F64, f.lanes)
+
+    def copy(i: Reg, undefined: Reg) -> list[Reg]:
+        inside = f.op("icmp slt", f.cast("trunc", i, U32), lengths)
+        x = f.select(inside, f.load(row(source, i), F64, f.lanes), math.inf)
+        f.store(x, row(out, i))
+        return [f.op("add", i, 1), f.select(f.op("fcmp uno", x, x), x, undefined)]
+
+    def exchange(i: Reg, d: Reg) -> Reg:
+        places = row(out, i), row(out, f.op("add", i, d))
+        a, b = (f.load(place, F64, f.lanes) for place in places)
+        f.store(pick(f, "olt", a, b), places[0])
+        f.store(pick(f, "ogt", b, a), places[1])
+        return NOTHING
+
+    def sweep(p: Reg, d: Reg, r: Reg) -> None:
+        def visit(i: Reg) -> None:
+            f.when(f.op("icmp eq", f.op("and", i, p), r), lambda: exchange(i, d), NOTHING, False)
+
+        f.count(literal(0), f.op("sub", size, d), 1, visit)
+
+    def merge(p: Reg) -> list[Reg]:
+        def halve(q: Reg) -> list[Reg]:
+            sweep(p, f.op("sub", q, p), p)
+            return [f.op("lshr", q, 1)]
+
+        sweep(p, p, literal(0))
+        f.repeat([top], lambda q: f.op("icmp ugt", q, p), halve)
+        return [f.op("lshr", p, 1)]
+
+    def spread(i: Reg) -> None:
+        x = f.load(row(out, i), F64, f.lanes)
+        f.store(f.select(f.op("fcmp uno", undefined, undefined), undefined, x), row(out, i))
+
+    start = [literal(0), f.splat(literal(0, F64))]
+    _, undefined = f.repeat(start, lambda i, _: f.op("icmp ult", i, size), copy)
+    zeros = f.call("llvm.ctlz.i64", [f.op("or", size, 1), literal(True, BOOL)], U64)
+    top = f.op("lshr", 1 << 63, zeros)
+    f.repeat([top], lambda p: f.op("icmp ne", p, 0), merge)
+    f.count(literal(0), size, 1, spread)
+    return NOTHING
+
+
+_ROUTINES: dict[str, Callable[..., Reg]] = {
+    "philox_pairs": _philox_pairs,
+    "philox_lanes": _philox_lanes,
+    "gather": _gather,
+    "gather_rows": _gather_rows,
+    "bin": _bin,
+    "sort": _sort,
+}

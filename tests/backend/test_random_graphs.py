@@ -1,0 +1,171 @@
+"""Kernels against the evaluator, on graphs of operations that both must compute exactly.
+
+Set PPL_FUZZ to the number of graphs for a longer run.
+"""
+
+import os
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+from ppl import backend
+from ppl.backend import Bins, Block, Program
+from ppl.graph import lanes, logic, loops
+from ppl.graph.node import Table, as_node, astype, const, opaque, special, view
+from ppl.graph.ops import F64, U32, U64
+from ppl.graph.point import Point
+
+GRAPHS = int(os.environ.get("PPL_FUZZ", "25"))
+NUMBERS = [0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -7.25, 1e300, 5e-324, np.inf, -np.inf, np.nan]
+UNARY = [np.negative, abs, np.floor, np.ceil, np.trunc, np.rint, np.sign, logic.negation]
+UNARY += [lambda x: np.sqrt(abs(x)), special.erf, lambda x: x < 1]
+BINARY = [np.add, np.subtract, np.multiply, np.minimum, np.maximum, np.remainder]
+BINARY += [logic.lt, logic.eq, logic.both, logic.either, lambda a, b: a / (1 + abs(b))]
+
+
+class Grower:
+    """Grows a graph from a pool of the values that are in scope."""
+
+    def __init__(self, seed):
+        self.random, self.python = random.Random(seed), seed % 4 == 3
+        self.table = Table(np.arange(self.random.randint(1, 40)) * 1.5)
+        self.words = Table(np.arange(self.random.randint(1, 70), dtype=np.uint32) * 77777777)
+
+    def grow(self, pool, size, passes=()):
+        pool = list(pool)
+        kinds = [self.unary, self.binary, self.binary, self.branch, self.draw, self.take]
+        kinds += (
+            [self.bits, self.packed] + [self.loop] * (len(passes) < 2) + [self.call] * self.python
+        )
+        for _ in range(size):
+            pool += [astype(as_node(x), F64) for x in self.random.choice(kinds)(pool, passes)]
+        return pool
+
+    def pick(self, pool):
+        if self.random.random() < 0.1:
+            return const(self.random.choice(NUMBERS))
+        return self.random.choice(pool[-6:] if self.random.random() < 0.5 else pool)
+
+    def whole(self, pool, top):
+        x = self.pick(pool)
+        return np.where(abs(x) < top, np.floor(abs(x)), 1.0)
+
+    def unary(self, pool, passes):
+        return [self.random.choice(UNARY)(self.pick(pool))]
+
+    def binary(self, pool, passes):
+        return [self.random.choice(BINARY)(self.pick(pool), self.pick(pool))]
+
+    def branch(self, pool, passes):
+        sides = [
+            self.grow(pool, 2, (*passes, const(0), const(0))[: max(len(passes), 2)]) for _ in "ab"
+        ]
+        return [logic.branch(self.pick(pool), sides[0][-1], sides[1][-1])]
+
+    def draw(self, pool, passes):
+        indices = [*passes, *(self.whole(pool, 9) for _ in range(self.random.randint(0, 2)))]
+        key = lanes.parameter("seed", U64) + self.random.randint(0, 3)
+        return [
+            8 * Point.from_bits(lanes.random_bits(key, indices, self.random.random() < 0.2)).u - 2
+        ]
+
+    def take(self, pool, passes):
+        index = astype(self.whole(pool, 60), self.random.choice([U32, U64])) - 2
+        row = [self.table[index + k] for k in self.random.sample(range(18), 3)]
+        others = [self.table[self.pick(pool)], lanes.given(self.pick(pool)), self.words[index]]
+        return [*row, *others, lanes.take_lanes(self.words, index)]
+
+    def bits(self, pool, passes):
+        x = view(np.where(abs(x := self.pick(pool)) > 0, x, 1.0), U64)
+        by = astype(self.whole(pool, 99) * 9, U64)
+        mixed = np.minimum(lanes.mix(x), ~x << by) ^ x >> by ^ lanes.GROUP ^ lanes.SAMPLE
+        return [astype(mixed, U32) >> 27]
+
+    def packed(self, pool, passes):
+        size = self.random.randint(1, 9)
+        array = loops.pack([self.pick(pool) for _ in range(size)])
+        return self.read(array, as_node(size), pool)
+
+    def read(self, array, length, pool):
+        position = self.whole(pool, 5)
+        ordered = loops.load(loops.sort(array, length), position)
+        return [np.where(position < length, x, 0.0) for x in (loops.load(array, position), ordered)]
+
+    def call(self, pool, passes):
+        return [opaque(np.subtract, self.pick(pool), self.pick(pool))]
+
+    def loop(self, pool, passes):
+        loop = loops.Loop(self.random.choice([3.0, np.minimum(self.pick(pool), 6.0)]))
+        a, b, length, array = (
+            loop.carry(self.pick(pool)),
+            loop.carry(0.0),
+            loop.carry(0.0),
+            loop.record(),
+        )
+        earlier = np.where(loop.counter > 0, loops.load(array, np.floor(loop.counter / 2)), 0.0)
+        inside = self.grow([*pool, loop.counter, earlier, a, b], 4, (*passes, loop.counter))
+        for state in a, b, array:
+            loop.advance(state, self.pick(inside))
+        loop.advance(length, length + 1)
+        if self.random.random() < 0.4:
+            loop.stop_when(logic.lt(self.pick(inside), self.pick(inside)))
+        return [
+            loop.final(a),
+            loop.final(b),
+            *self.read(loop.final(array), *loop.finals([length]), pool),
+        ]
+
+
+def random_job(seed):
+    grower = Grower(seed)
+    pool = grower.grow([lanes.given(0), lanes.given(1), lanes.parameter("p")], 9)
+    bounded = [np.where(abs(x) < 1e6, x, 1.0) for x in pool[-3:]]
+    bins = Bins(pool[-1], abs(bounded[0]), bounded[1], 5)
+    program = Program(tuple(pool[3:]), tuple(bounded), tuple(pool[-2:]), (bins,))
+    rng = np.random.default_rng(seed)
+    count = int(rng.integers(1, 150))
+    given = np.array([rng.normal(2, 3, count), rng.choice(NUMBERS, count), rng.random(count)])
+    start = 32 * int(rng.choice([0, 1, 511, 2**35 + 1]))
+    return program, Block(start, count, {"seed": seed, "p": 2.5}, given, keep=True)
+
+
+@pytest.mark.parametrize("cpu", ["host", "haswell", "x86-64"])
+def test_kernel_agrees_with_evaluator(use, cpu):
+    for seed in range(GRAPHS) if cpu == "host" else range(10**6, 10**6 + GRAPHS // 3):
+        program, block = random_job(seed)
+        use(cpu)
+        got = backend.load(program).run(block)
+        use("numpy")
+        expected = backend.load(pickle.loads(pickle.dumps(program))).run(block)
+        np.testing.assert_array_equal(got.columns, expected.columns, f"graph {seed}")
+        np.testing.assert_array_equal(got.maxima, expected.maxima, f"graph {seed}")
+        np.testing.assert_allclose(got.sums, expected.sums, 1e-12, 1e-7)
+        np.testing.assert_allclose(got.bins[0], expected.bins[0], 1e-9, 1e-7)
+        assert got.work == expected.work, f"graph {seed}"
+
+
+@pytest.mark.parametrize(
+    ("triple", "cpu", "features"),
+    [
+        ("x86_64-unknown-linux-gnu", "skylake-avx512", "+avx512f"),
+        ("x86_64-pc-windows-msvc", "haswell", "+avx2"),
+        ("aarch64-unknown-linux-gnu", "generic", "+neon"),
+        ("arm64-apple-darwin", "apple-m1", "+neon"),
+    ],
+)
+def test_compiles_for_other_targets(use, triple, cpu, features):
+    use("host")
+    from ppl.backend.functions import FORMULAS
+    from ppl.backend.native import jit, library, source
+    from ppl.backend.schedule import expand
+
+    target, routines = jit.Target(triple, cpu, features), set(FORMULAS)
+    for seed in 0, 1, 2:
+        program = random_job(seed)[0]
+        kernel = source.kernel_source(program.with_roots(expand(program.roots)), target)
+        assert b"kernel" in jit.object_code(kernel.text, target)
+        routines |= {name for name in kernel.callees if not name.startswith("scipy")}
+    for name in routines:
+        assert name.encode() in jit.object_code(library.source(name, target)[0], target)
