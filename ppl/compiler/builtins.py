@@ -14,7 +14,7 @@ from ppl.graph import logic
 from ppl.graph.node import Node, Value, apply, number, special
 
 
-def _power(base: Node, exponent: Node) -> Value:
+def _power(base: Value, exponent: Value) -> Value:
     # IEEE 754 makes NaN^0 and 1^NaN one, which would drop an undefined value.
     result = base**exponent
     if number(exponent) in (0, None) and base.op != "const":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ppl.compiler import laws
-from ppl.compiler.arrays import Array, Numbers, Slice
+from ppl.compiler.arrays import REDUCTIONS, Array, Numbers, Reduction, Slice, sort
 from ppl.compiler.builtins import (
     AGGREGATES,
     ARRAY_FUNCTIONS,
@@ -21,7 +21,6 @@ from ppl.compiler.constants import settle
 from ppl.compiler.external import PythonCall
 from ppl.compiler.indices import shift
 from ppl.compiler.limits import MAX_EXPANSION, MAX_QUERIES
-from ppl.compiler.reductions import REDUCTIONS, Reduction
 from ppl.compiler.scope import Function, Scope, kind_of
 from ppl.errors import ModelError
 from ppl.graph.node import Node, as_node, const, number, opaque
@@ -127,21 +126,22 @@ def _python(
     columns: list[Node] = []
     shapes = []
     for item in (*positional, *named.values()):
-        value = expressions.value(item, scope)
-        rows = value.items() if isinstance(value, Array) else [value]
-        shape = (len(rows),) if isinstance(value, Array) else ()
-        if isinstance(value, Array) and value.has_rows:
-            rows = [
-                cell for row in rows for cell in (row.items() if isinstance(row, Array) else "?")
-            ]
-            shape = (*shape, len(rows) // shape[0])
-        if not all(isinstance(cell, Node) for cell in rows) or np.prod(shape) != len(rows):
+        cells, shape = _cells(expressions.value(item, scope))
+        if not all(isinstance(cell, Node) for cell in cells) or np.prod(shape) != len(cells):
             hint = "pass numbers, arrays of numbers, or matrices"
             raise ModelError(f"`{node.head.text}` cannot take this argument", item.span, hint)
-        columns += rows
+        columns += cells
         shapes.append(shape)
     wrapped = PythonCall(node.head.text, callee, node.span, shapes, list(named))
     return settle([as_node(opaque(wrapped, *columns))])[0]
+
+
+def _cells(value: Any) -> tuple[list[Any], tuple[int, ...]]:
+    if not isinstance(value, Array):
+        return [value], ()
+    parts = [_cells(item) for item in value.items()]
+    inner = max((shape for _, shape in parts), default=())
+    return [cell for cells, _ in parts for cell in cells], (len(parts), *inner)
 
 
 def _built_in(expressions: Expressions, name: str, node: tree.Call, scope: Scope) -> Any:
@@ -151,11 +151,11 @@ def _built_in(expressions: Expressions, name: str, node: tree.Call, scope: Scope
         items = _matched(node, ("distribution", "p" if name == "quantile" else "x"))
         return laws.law_function(expressions, name, node._replace(items=items), scope)
     if name in ARRAY_FUNCTIONS:
-        array = expressions.array(*_matched(node, ("array",)), scope)  # type: ignore[call-arg]
+        array = expressions.array(_matched(node, ("array",))[0], scope)
         if name == "len":
             return array.valid(array.length) if isinstance(array, Slice) else array.length
         if name == "sort":
-            return array.sorted()
+            return sort(array)
         element = array.at(array.last)
         return settle([element])[0] if isinstance(element, Node) else element
     if name == "data":

@@ -13,15 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ppl.compiler import laws
-from ppl.compiler.arrays import Array
+from ppl.compiler.arrays import Array, Filled, is_pointwise
 from ppl.compiler.expressions import Expressions
-from ppl.compiler.filled import Filled
-from ppl.compiler.indices import all_of, shift
+from ppl.compiler.indices import all_of, select, shift
 from ppl.compiler.limits import MAX_COUPLED
-from ppl.compiler.runs import is_pointwise
 from ppl.compiler.scope import Scope
 from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
+from ppl.distributions import Law
 from ppl.errors import ModelError, Span, did_you_mean
 from ppl.graph.model import Draw, Variable
 from ppl.graph.node import Node, Value, as_node, number
@@ -31,7 +30,7 @@ from ppl.syntax.tokens import one_line
 
 
 class Member(NamedTuple):
-    """`size` consecutive passes of a draw, from the passes `start`. A scenario may have fixed it."""
+    """One pass of a draw for each name, from `start`. There is no draw if a scenario fixed it."""
 
     names: list[str]
     span: Span
@@ -78,7 +77,7 @@ class Couples:
             component += len(member.names)
         self.variables.join(copula, [m.draw.attr[0] for m in members if m.draw is not None])
 
-    def _law(self, node: tree.Expression, names: list[str], scope: Scope) -> laws.Law:
+    def _law(self, node: tree.Expression, names: list[str], scope: Scope) -> Law:
         known = self.expressions.names
         head = node.head if isinstance(node, tree.Call) else node
         word = head.text if isinstance(head, tree.Name) else ""
@@ -89,7 +88,7 @@ class Couples:
             raise ModelError("expected a copula", node.span, hint or "write `GaussianCopula(0.5)`")
         with self.tracer.at(node.span):
             args, kwargs = laws.arguments(self.expressions, node.items, scope)
-            law: laws.Law = family.bind(args, kwargs, len(names), names=names)
+            law = family.bind(args, kwargs, len(names), names=names)
         for operand in law.operands:
             if not is_pointwise(order([operand], lambda part: bool(part.loops))):
                 hint = "use a constant, data, or a formula of the same pass"
@@ -215,16 +214,12 @@ class Couples:
             )
             if number(inside) != 0:
                 point = self._point(link, places)
-                source = point if source is None else np.where(inside, point, source)
+                source = point if source is None else select(inside, point, source)
                 covered = as_node(True) if number(inside) else covered | inside
         if source is None:
             return alone
         coupled = draw._replace(source=source).node()
-        return (
-            coupled
-            if _complete(links, draw.variable)
-            else as_node(np.where(covered, coupled, alone))
-        )
+        return coupled if _complete(links, draw.variable) else select(covered, coupled, alone)
 
     def _point(self, link: Link, places: list[Node]) -> Node:
         copula, depth = link.copula, len(link.copula.loops)

@@ -8,11 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ppl.compiler import queries
-from ppl.compiler.arrays import Slice
+from ppl.compiler.arrays import Filled, Run, Slice
 from ppl.compiler.expressions import Expressions
-from ppl.compiler.filled import Filled
 from ppl.compiler.limits import MAX_QUERIES
-from ppl.compiler.runs import Run
 from ppl.compiler.scope import Scope
 from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
@@ -30,6 +28,7 @@ class Frame(NamedTuple):
     statement: tree.For
     loop: Loop
     first: Node
+    passes: Node
     scope: Scope
     runs: dict[int, tuple[Filled, Run]]
 
@@ -57,7 +56,7 @@ class Reports:
             self._add(report, scope)
             return
         frame = frames[0]
-        count, first = (self._pinned(node) for node in (frame.loop.count, frame.first))
+        count, first = (self._pinned(node) for node in (frame.passes, frame.first))
         if count.op != "const" or first.op != "const" or frame.statement.until:
             hint = "move it after the loop, and ask about `sum(a)`, `last(a)` or `a[3]`"
             raise ModelError(f"`{report.kind}` in a loop needs constant bounds", hint=hint)
@@ -99,9 +98,11 @@ class Reports:
             if frame.loop.id not in node.loops:
                 continue
             if (run := self._runs.get((frame.loop, node))) is None:
-                run = Run(self.tracer, frame.loop, frame.first, self.tracer.open[:depth])
+                run = Run(
+                    self.tracer, frame.loop, frame.first, frame.passes, self.tracer.open[:depth]
+                )
                 run.define(node)
-                run.close(frame.loop.count)
+                run.close(frame.passes)
                 self._runs[frame.loop, node] = run
             node = self.tracer.mark(run.read(position))
         return node

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,16 +67,21 @@ class PythonCall:
 
     def __call__(self, *columns: Any) -> np.ndarray:
         shape = np.broadcast_shapes(*map(np.shape, columns))
-        samples = int(np.prod(shape))
-        rows = np.array([np.broadcast_to(column, shape).ravel() for column in columns], dtype=float)
-        args, start = [], 0
-        for inner in self.shapes:
-            size = int(np.prod(inner))
-            args.append(rows[start : start + size].reshape(*inner, samples))
-            start += size
-        # The function might turn an undefined argument into a number.
-        undefined = np.isnan(rows).any(axis=0)
-        return np.where(undefined, np.nan, self._result(args, samples)).reshape(shape)
+        samples = math.prod(shape)
+        rows = np.array(
+            [np.broadcast_to(column, shape).ravel() for column in columns], dtype=float
+        ).reshape(-1, samples)
+        # The function might raise on an undefined argument, or turn it into a number.
+        defined = ~np.isnan(rows).any(axis=0)
+        results = np.full(samples, np.nan)
+        if count := int(defined.sum()):
+            rows = rows if count == samples else rows[:, defined]
+            ends = np.cumsum([math.prod(inner) for inner in self.shapes], dtype=int)
+            pieces = zip(np.split(rows, ends), self.shapes, strict=False)
+            results[defined] = self._result(
+                [x.reshape(*inner, count) for x, inner in pieces], count
+            )
+        return results.reshape(shape)
 
     def _result(self, args: list[np.ndarray], samples: int) -> np.ndarray:
         positional = len(args) - len(self.keywords)

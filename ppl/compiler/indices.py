@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ppl.graph.node import Node, Value, as_node, number
+from ppl.graph.node import Node, Value, apply, as_node, number
 
 _LONGEST_FORM = 40
 
@@ -97,3 +97,7 @@ def all_of(*conditions: Node) -> Node:
             return condition
         result = result & condition
     return result
+
+
+def select(condition: Value, then: Value, otherwise: Value) -> Node:
+    return as_node(apply("where", as_node(condition), then, otherwise))

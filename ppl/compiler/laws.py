@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ppl.compiler.arrays import Array
 from ppl.compiler.constants import value_at
+from ppl.compiler.indices import select
 from ppl.compiler.scope import Scope, kind_of
 from ppl.distributions import Family, Law, density_law
 from ppl.errors import ModelError, Span
 from ppl.graph.lanes import parameter
-from ppl.graph.node import Node, Value, as_node, number
+from ppl.graph.node import Node, Value, number
 from ppl.graph.point import Point
 from ppl.graph.walk import order
 from ppl.syntax import tree
@@ -60,7 +62,9 @@ def argument(expressions: Expressions, value: Any, span: Span) -> Any:
     return value
 
 
-def split(items: list[tree.Expression]) -> tuple[list[tree.Expression], dict[str, tree.Expression]]:
+def split(
+    items: Sequence[tree.Expression],
+) -> tuple[list[tree.Expression], dict[str, tree.Expression]]:
     """Positional and named arguments."""
     positional: list[tree.Expression] = []
     named: dict[str, tree.Expression] = {}
@@ -78,7 +82,7 @@ def split(items: list[tree.Expression]) -> tuple[list[tree.Expression], dict[str
 
 
 def arguments(
-    expressions: Expressions, items: list[tree.Expression], scope: Scope
+    expressions: Expressions, items: Sequence[tree.Expression], scope: Scope
 ) -> tuple[list[Any], dict[str, Any]]:
     def one(node: tree.Expression) -> Any:
         return argument(expressions, expressions.value(node, scope), node.span)
@@ -147,6 +151,6 @@ def law_function(expressions: Expressions, name: str, node: tree.Call, scope: Sc
                 result = np.where(x == 0, low, np.where(x == 1, high, middle))
             else:
                 result = subject.cdf(x) if name == "cdf" else np.exp(subject.logpdf(x))
-        return np.where(as_node(np.isnan(x)), x, as_node(result))
+        return select(np.isnan(x), x, result)
 
     return tracer.compute(name, formula, x)

@@ -15,7 +15,7 @@ from ppl.compiler import queries
 from ppl.compiler.arrays import Array, Numbers
 from ppl.compiler.expressions import Expressions
 from ppl.compiler.external import Outside
-from ppl.compiler.limits import MAX_DEPTH, MAX_SCENARIOS
+from ppl.compiler.limits import MAX_DEPTH, MAX_LISTED, MAX_SCENARIOS
 from ppl.compiler.names import Names
 from ppl.compiler.overrides import Definition
 from ppl.compiler.scope import Scope, element_key
@@ -91,10 +91,11 @@ def _scenario(
             return _finished(name, model)
         except ModelError as error:
             model.errors.append(error)
-    for error in model.errors if name else ():
-        error.message = error.message.removesuffix(f", in the scenario `{name}`")
-        error.message += f", in the scenario `{name}`"
-    return model.errors
+    if name is None:
+        return model.errors
+    return [
+        ModelError(f"{e.message}, in the scenario `{name}`", e.span, e.hint) for e in model.errors
+    ]
 
 
 def _finished(name: str | None, model: Statements) -> Scenario:
@@ -148,9 +149,12 @@ def _has_columns(value: Any) -> bool:
     if not isinstance(value, Array):
         return isinstance(value, Node)
     try:
-        return number(value.length) is not None and value.first.op == "const" and not value.has_rows
-    except ModelError:
+        size = number(value.length)
+    except ModelError:  # It has gaps.
         return False
+    return (
+        size is not None and size <= MAX_LISTED and value.first.op == "const" and not value.has_rows
+    )
 
 
 def _setting(name: str, value: Any) -> Definition:

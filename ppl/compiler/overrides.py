@@ -7,13 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ppl.compiler.arrays import Array, listed
 from ppl.compiler.expressions import Expressions, as_scalar
+from ppl.compiler.indices import select
 from ppl.compiler.scope import Scope, element_key
 from ppl.errors import ModelError, did_you_mean
-from ppl.graph.node import Node, as_node, number
+from ppl.graph.node import Node, number
 from ppl.syntax import tree, walk
 
 Definition = tree.Assignment | tree.Draw | tree.Function
@@ -101,7 +100,7 @@ class Overrides:
         if number(index) is not None:
             return new(base)
         old = base()
-        mixed = as_node(np.where(index == place, as_scalar(new(base), override.target.span), old))
+        mixed = select(index == place, as_scalar(new(base), override.target.span), old)
         self.originals[mixed] = old
         return mixed
 
@@ -116,7 +115,7 @@ class Overrides:
         self._used.add(id(target))
         word = target.name.text
         original = None
-        if _reads_itself(definition, word):
+        if _reads_itself(definition, target):
             original = old()
             scope.names[element_key(word, target.position) if target.position else word] = original
         key = id(definition), self.expressions.tracer.open
@@ -146,9 +145,11 @@ class Overrides:
         return errors
 
 
-def _reads_itself(definition: Definition, word: str) -> bool:
-    if isinstance(definition, tree.Draw):
-        return not isinstance(definition.law, tree.Density) and word in walk.names_in(
-            definition.law
-        )
-    return word in walk.names_in(definition[-1])
+def _reads_itself(definition: Definition, target: tree.Target) -> bool:
+    if not isinstance(definition, tree.Draw):
+        return target.name.text in walk.names_in(definition[-1])
+    # In a density the name is the variable, and in `beta ~ beta(2, 3)` it is the family.
+    uses = () if isinstance(definition.law, tree.Density) else walk.uses(definition.law)
+    return any(
+        name.text == target.name.text and (target.position or not applied) for name, applied in uses
+    )

@@ -18,7 +18,7 @@ from ppl.graph.model import Options, Query, Statistic, statistic
 from ppl.graph.node import Node
 from ppl.graph.walk import order
 from ppl.syntax import tree
-from ppl.syntax.tokens import one_line
+from ppl.syntax.tokens import normal_name, one_line
 
 MAX_SAMPLES = 2**40
 _PARAMETERS = {"P": ("event",), "Cov": ("x", "y"), "Corr": ("x", "y")}
@@ -135,7 +135,8 @@ def _query_arguments(
     kind: str, node: tree.Call | tree.Index
 ) -> tuple[list[tree.Expression], tree.Expression | None]:
     parameters = _PARAMETERS.get(kind, ("y",))
-    items, tail = [], None
+    items: list[tree.Expression] = []
+    tail = None
     for item in node.items:
         name = item.name.text if isinstance(item, tree.Keyword) else None
         if isinstance(item, tree.Keyword) and kind == "CVaR" and name == "tail":
@@ -180,7 +181,7 @@ def _settings(
                 raise ModelError(message, node.span, "write `samples 1e6`")
             found[word] = round(value)
         elif 0 < value < math.inf:
-            found |= {word: value, "relative": "%" in one_line(node.span)}
+            found |= {word: value, "relative": "%" in normal_name(one_line(node.span))}
         else:
             hint = "write `within 0.01`, or `within 1%` of the value"
             raise ModelError(f"`within` must be positive, but is {show(value)}", node.span, hint)

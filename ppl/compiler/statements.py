@@ -8,14 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ppl.compiler import calls, laws, queries
-from ppl.compiler.arrays import Array, Computed, Items, Numbers
+from ppl.compiler.arrays import Array, Computed, Filled, Items, Numbers, Run
 from ppl.compiler.constants import settle
 from ppl.compiler.couples import Couples
 from ppl.compiler.curves import Frame, Reports
 from ppl.compiler.expressions import Expressions, as_scalar, truth
-from ppl.compiler.filled import Filled
 from ppl.compiler.overrides import Definition, Overrides
-from ppl.compiler.runs import Run
 from ppl.compiler.scope import BROKEN, AlreadyReported, Scope, element_key
 from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
@@ -107,9 +105,8 @@ class Statements:
             holder = scope.holder(name)
             if holder is None or isinstance(holder.names[name], Filled):
                 indexed = any(target.position for target in walk.targets(statement))
-                (holder or (scope.parent if indexed and self._frames else None) or scope).names[
-                    name
-                ] = BROKEN
+                home = scope.parent if indexed and self._frames else scope
+                (holder or home or scope).names[name] = BROKEN
 
     def _statement(self, statement: tree.Statement, scope: Scope) -> None:
         match statement:
@@ -220,7 +217,7 @@ class Statements:
             elif index.op == "const":
                 self._array(target.name, scope).add_single(int(index.attr), element)
             else:
-                run = Run(self.tracer, self.tracer.loop(const(1)), index, ())
+                run = Run(self.tracer, self.tracer.loop(const(1)), index, const(1), ())
                 self._array(target.name, scope).add_run(run)
                 run.define(element)
                 run.close(const(1))
@@ -240,8 +237,9 @@ class Statements:
                 hint = f"index it with `{counter}`, or `{counter}` plus or minus a fixed number"
                 raise ModelError("a loop fills an array one element after another", hint=hint)
             assert frame.scope.parent is not None
-            frame.scope.parent.holder(target.name.text) or frame.scope.refuse_second(target.name)
-            run = Run(self.tracer, frame.loop, first, self.tracer.open[:-1])
+            if target.name.text in frame.scope.names:
+                frame.scope.refuse_second(target.name)
+            run = Run(self.tracer, frame.loop, first, frame.passes, self.tracer.open[:-1])
             array = self._array(target.name, frame.scope.parent)
             array.add_run(run)
             frame.runs[target.span.start] = array, run
@@ -250,10 +248,11 @@ class Statements:
     def _loop(self, statement: tree.For, scope: Scope) -> None:
         tracer, until = self.tracer, statement.until
         first, last = self.expressions.range(statement.range, scope, endless=bool(until))
-        loop = tracer.loop(tracer.count(first, last), fresh=bool(until))
+        count = tracer.count(first, last)
+        loop = tracer.loop(count, fresh=bool(until))
         body = Scope(scope)
         body.define(statement.variable, tracer.indices.simplified(loop.counter + first))
-        frame = Frame(statement, loop, first, body, {})
+        frame = Frame(statement, loop, first, count, body, {})
         if not self._frames:
             self.variables.anchor = [*walk.defined_names(statement), statement.variable.text][0]
         self._frames += (frame,)
@@ -270,7 +269,7 @@ class Statements:
                     stop = self.expressions.scalar(until, body)
                     loop.stop_when(tracer.mark(truth(self.expressions.needed(stop, until.span))))
         self._frames = self._frames[:-1]
-        passes = self._passes_made(frame) if until else loop.count
+        passes = self._passes_made(frame) if until else count
         for _, run in frame.runs.values():
             run.close(passes)
 

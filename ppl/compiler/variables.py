@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from ppl.compiler.filled import Filled
+from ppl.compiler.arrays import Filled
 from ppl.compiler.scope import Scope
 from ppl.compiler.tracer import Tracer
 from ppl.distributions import Law

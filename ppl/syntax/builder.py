@@ -106,7 +106,8 @@ class Builder:
 
     def conditional(self, parts: list[Any]) -> tree.Conditional:
         word, condition, value, otherwise = parts
-        span, branches = cover(word, otherwise), []
+        span = cover(word, otherwise)
+        branches: list[tuple[Expression, Expression]] = []
         if isinstance(otherwise, tree.Conditional):
             _, branches, otherwise = otherwise
         branches.append((condition, value))
@@ -235,7 +236,8 @@ def _label(node: Expression) -> tree.Label:
     span = node.span
     positions: list[Expression] = []
     while isinstance(node, tree.Index) and not node.condition:
-        node, positions = node.head, node.items + positions
+        positions = node.items + positions
+        node = node.head
     if isinstance(node, tree.String):
         node = tree.Name(node.span, node.text)
     if not isinstance(node, tree.Name):

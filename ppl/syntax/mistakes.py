@@ -53,7 +53,7 @@ _FOREIGN_WORDS = {
         "while repeat do": "write `for k in 1..inf { ... } until CONDITION`",
         "def function fn func return": "a function is written `f(a, b) = a + b`",
         "let var const real int float double": "names need no declaration: write `x = 1`",
-        "import from library using": "nothing needs importing: every family and function is built in",
+        "import from library using": "families and functions need no import",
         "print mean plot summary hist": "ask with `estimate E[x]` or `describe x`",
         "end": "a loop ends with `}`",
         "seed set.seed": "write `seed 42`",

@@ -138,7 +138,8 @@ class Writer:
             case 5 | 6 | 7:
                 return f"({part()} {self.pick('+', '+', '-')} {part()})"
             case 8:
-                return f"(if {self.pick(part(), self.index(counters))} < 2 then {part()} else {part()})"
+                test = self.pick(part(), self.index(counters))
+                return f"(if {test} < 2 then {part()} else {part()})"
             case 9:
                 return self.pick(
                     f"{total}({array})",

@@ -5,15 +5,14 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-import numpy as np
-
-from ppl.compiler.arrays import FEW, Array, pick
-from ppl.compiler.indices import all_of, shift
-from ppl.compiler.reductions import Reduction
-from ppl.compiler.runs import Run
+from ppl.compiler.arrays.base import FEW, Array
+from ppl.compiler.arrays.lists import pick
+from ppl.compiler.arrays.reductions import Reduction
+from ppl.compiler.arrays.runs import Run
+from ppl.compiler.indices import all_of, select, shift
 from ppl.compiler.tracer import Tracer, show
 from ppl.errors import ModelError
-from ppl.graph.node import Node, as_node, const, number
+from ppl.graph.node import Node, apply, as_node, const, number
 
 
 class Filled(Array):
@@ -58,7 +57,7 @@ class Filled(Array):
         at_most = self.tracer.indices.at_most
         apart = at_most(first + length, run.first), at_most(run.first + run.passes, first)
         if not (any(map(number, apart)) or number(length) == 0 or number(run.passes) == 0):
-            raise self._overlap(number(np.maximum(first, run.first)))
+            raise self._overlap(number(apply("maximum", first, run.first)))
 
     def _overlap(self, index: float | None) -> ModelError:
         what = "an element of " + self.name if index is None else f"`{self.word}[{show(index)}]`"
@@ -132,7 +131,7 @@ class Filled(Array):
             return self.missing(index)
         exists, value = choices.pop()
         for holds, other in choices:
-            exists, value = exists | holds, as_node(np.where(holds, other, value))
+            exists, value = exists | holds, select(holds, other, value)
         return self.checked(value, exists, index)
 
     def run_with(self, index: Node) -> Run | None:
@@ -172,7 +171,7 @@ class Filled(Array):
             return holds, pick([self.singles[k] for k in range(low, high + 1)], position)
         holds, value = as_node(False), const(0)
         for k, single in self.singles.items():
-            holds, value = holds | (index == k), as_node(np.where(index == k, single, value))
+            holds, value = holds | (index == k), select(index == k, single, value)
         return holds, value
 
     def reduce(self, reduction: Reduction, low: Node, high: Node) -> Node:
@@ -185,7 +184,7 @@ class Filled(Array):
         for index, value in sorted(self.singles.items(), key=lambda single: single[0]):
             counted = all_of(indices.at_most(low, index), indices.at_most(index, high))
             if number(counted) != 0:
-                parts.append(as_node(np.where(counted, value, reduction.identity)))
+                parts.append(select(counted, value, reduction.identity))
         return reduction.of(self.tracer, [*parts, *(plan() for plan in plans)])
 
     def _plan(

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ppl.compiler.constants import settle, tabulate
+from ppl.compiler.indices import select
 from ppl.compiler.tracer import Tracer
 from ppl.graph.loops import Loop
-from ppl.graph.node import Node, Value, as_node, const
+from ppl.graph.node import Node, Value, const
 
 
 class Reduction(NamedTuple):
@@ -29,12 +30,12 @@ class Reduction(NamedTuple):
         with np.errstate(all="ignore"):
             return const(self.combine.reduce(values, initial=self.identity))
 
-    def step(self, so_far: Node, element: Node, counted: Value) -> Node:
-        return as_node(np.where(as_node(counted), self.combine(so_far, element), so_far))
+    def step(self, so_far: Value, element: Value, counted: Value) -> Node:
+        return select(counted, self.combine(so_far, element), so_far)
 
     def over(self, loop: Loop, element: Node, counted: Value = True) -> Node:
         """Of the passes of a loop in which `counted` holds."""
-        terms = tabulate(loop, as_node(np.where(as_node(counted), element, self.identity)))
+        terms = tabulate(loop, select(counted, element, self.identity))
         if terms is not None:
             return self.of_numbers(terms)
         total = loop.reduce(self.identity, lambda so_far: self.step(so_far, element, counted))

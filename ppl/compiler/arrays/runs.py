@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ppl.compiler.constants import settle
-from ppl.compiler.indices import shift
+from ppl.compiler.indices import select, shift
 from ppl.compiler.limits import MAX_STORED
 from ppl.compiler.tracer import Tracer
 from ppl.errors import ModelError
@@ -32,10 +32,12 @@ class Run:
     `outer` are the loops around this one. A `pointwise` element is a short formula of its own pass.
     """
 
-    def __init__(self, tracer: Tracer, loop: Loop, first: Node, outer: tuple[Loop, ...]) -> None:
+    def __init__(
+        self, tracer: Tracer, loop: Loop, first: Node, passes: Node, outer: tuple[Loop, ...]
+    ) -> None:
         self.tracer, self.loop, self.first, self.outer = tracer, loop, first, outer
         self.filling = True
-        self.passes = loop.count
+        self.passes = passes
         self.element: Node | None = None
         self.lags: list[Node] = []
         self.pointwise = False
@@ -104,7 +106,7 @@ class Run:
             earlier = load(self._recorded(), position)
             if element is None:
                 return earlier
-            return as_node(np.where(position == loop.counter, element, earlier))
+            return select(position == loop.counter, element, earlier)
         if short and (table := self._table) is not None:
             return as_node(table[position])
         room = len(self._captures) < _MOST_CAPTURES or not short
@@ -148,7 +150,7 @@ class Run:
             now = self.loop.counter == position
             if self.tracer.indices.difference(self.passes, position) == 1:
                 now = as_node(True)
-            value = self.loop.reduce(0.0, lambda kept: np.where(now, self.element, kept))
+            value = self.loop.reduce(0.0, lambda kept: select(now, self.element, kept))
             self._captures[position] = settle([value])[0]
         return self._captures[position]
 

@@ -1,4 +1,4 @@
-"""Arrays as the compiler sees them: lists, data, slices, and formulas of a position."""
+"""What every array can do, and those that are views: slices, and formulas of a position."""
 
 from __future__ import annotations
 
@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ppl.compiler.arrays.reductions import Reduction
 from ppl.compiler.constants import settle, tabulate
 from ppl.compiler.indices import all_of, shift
 from ppl.compiler.limits import MAX_LISTED
-from ppl.compiler.reductions import Reduction
-from ppl.compiler.runs import check_stored
 from ppl.compiler.tracer import Tracer, show
 from ppl.errors import ModelError
-from ppl.graph import loops
-from ppl.graph.node import Node, Table, as_node, const, number
+from ppl.graph.node import Node, as_node, const, number
 
 FEW = 16
 """Up to this many elements are written out rather than looped over."""
@@ -121,22 +119,6 @@ class Array:
         items = [self.element(shift(self.first, k)) for k in range(int(size))]
         return settle(items) if all(isinstance(item, Node) for item in items) else items
 
-    def sorted(self) -> Array:
-        size = number(self.length)
-        if size is not None and size <= FEW:
-            values = [self.scalar(shift(self.first, k)) for k in range(int(size))]
-            return listed(self.tracer, _sorting_network(values))
-        if (numbers := self.numbers()) is not None and numbers.ndim == 1:
-            return Numbers(self.tracer, np.sort(numbers))
-        length = self.length
-        check_stored(length)
-        loop = self.tracer.loop(length)
-        with self.tracer.inside(*self.tracer.open, loop):
-            record = loop.record()
-            loop.advance(record, self.scalar(loop.counter + self.first))
-        ordered = loops.sort(loop.final(record), length)
-        return Computed(self.tracer, length, lambda position: loops.load(ordered, position))
-
 
 class Computed(Array):
     """A formula of the position, counted from 0."""
@@ -151,84 +133,6 @@ class Computed(Array):
 
     def element(self, index: Node) -> Node:
         return self._formula(shift(index, -1))
-
-
-class Numbers(Array):
-    """Constants: a column or a matrix."""
-
-    def __init__(self, tracer: Tracer, values: np.ndarray, name: str = "the array") -> None:
-        super().__init__(tracer, name)
-        self.values, self._table = values, Table(values.ravel())
-        self._rows: dict[int, Numbers] = {}
-
-    @property
-    def length(self) -> Node:
-        return const(len(self.values))
-
-    @property
-    def has_rows(self) -> bool:
-        return self.values.ndim == 2
-
-    def element(self, index: Node) -> Any:
-        position = shift(index, -1)
-        if self.values.size == 0:
-            return const(0)
-        if self.values.ndim == 1:
-            return self._table[position]
-        if (row := number(position)) is not None:
-            row = int(np.clip(row, 0, len(self.values) - 1))
-            if row not in self._rows:
-                self._rows[row] = Numbers(self.tracer, self.values[row], f"a row of {self.name}")
-            return self._rows[row]
-        width = self.values.shape[1]
-        return Computed(self.tracer, const(width), lambda k: self._table[position * width + k])
-
-    def numbers(self) -> np.ndarray:
-        return self.values
-
-    def reduce(self, reduction: Reduction, low: Node, high: Node) -> Node:
-        if low.op == high.op == "const" and self.values.ndim == 1:
-            start, stop = np.clip([low.attr - 1, high.attr], 0, len(self.values)).astype(int)
-            return reduction.of_numbers(self.values[start:stop])
-        return super().reduce(reduction, low, high)
-
-
-class Items(Array):
-    """A list as written: of numbers, rows or laws."""
-
-    def __init__(self, tracer: Tracer, values: list[Any]) -> None:
-        super().__init__(tracer)
-        self.values = values
-
-    @property
-    def length(self) -> Node:
-        return const(len(self.values))
-
-    @property
-    def has_rows(self) -> bool:
-        return any(isinstance(value, Array) for value in self.values)
-
-    def element(self, index: Node) -> Any:
-        position = shift(index, -1)
-        if (known := number(position)) is not None:
-            return self.values[int(np.clip(known, 0, len(self.values) - 1))]
-        if all(isinstance(value, Node) for value in self.values):
-            return pick(self.values, position)
-        rows = [row.items() if isinstance(row, Array) else [None] for row in self.values]
-        cells = [cell for row in rows for cell in row]
-        width = len(rows[0])
-        if any(len(row) != width for row in rows) or not all(isinstance(c, Node) for c in cells):
-            raise ModelError(
-                "an index that varies needs a list of numbers, or of rows of one length",
-                hint="to choose among distributions, use `Mixture([...], weights)`",
-            )
-        return Computed(self.tracer, const(width), lambda k: pick(cells, position * width + k))
-
-    def numbers(self) -> None:
-        return None
-
-    def items(self) -> list[Any]:
-        return self.values
 
 
 class Slice(Array):
@@ -282,38 +186,3 @@ class Slice(Array):
     def reduce(self, reduction: Reduction, low: Node, high: Node) -> Node:
         ends = self.source_index(low), self.source_index(high)
         return self.valid(self.array.reduce(reduction, *ends))
-
-
-def listed(tracer: Tracer, values: list[Any]) -> Array:
-    """The array of these values: a table if they are constants, or rows of them of one length."""
-    if all(isinstance(value, Node) and value.op == "const" for value in values):
-        return Numbers(tracer, np.array([value.attr for value in values], dtype=float))
-    rows = [row.values for row in values if isinstance(row, Numbers) and row.values.ndim == 1]
-    if len(rows) == len(values) and len({len(row) for row in rows}) == 1:
-        return Numbers(tracer, np.array(rows))
-    return Items(tracer, values)
-
-
-def pick(values: list[Node], position: Node) -> Node:
-    """One of several numbers, by a position that the caller checks."""
-    if (known := number(position)) is not None:
-        return values[int(np.clip(known, 0, len(values) - 1))]
-    if all(value.op == "const" for value in values):
-        return as_node(Table(np.array([value.attr for value in values]))[position])
-    return loops.load(loops.pack(values), position)
-
-
-def _sorting_network(values: list[Node]) -> list[Node]:
-    """Batcher's odd-even merge sort (Knuth, TAOCP 5.2.2, Algorithm M)."""
-    size = len(values)
-    top = p = 1 << max((size - 1).bit_length() - 1, 0)
-    while p:
-        q, r, d = top, 0, p
-        while d:
-            for i in range(size - d):
-                if i & p == r:
-                    a, b = values[i], values[i + d]
-                    values[i], values[i + d] = np.minimum(a, b), np.maximum(a, b)  # type: ignore[call-overload]
-            d, q, r = q - p, q // 2, p
-        p //= 2
-    return values
