@@ -9,6 +9,8 @@ import numpy as np
 from ppl.graph.node import Node, Value, composite, special, view
 from ppl.graph.ops import F64
 
+LEAST_UNIFORM = 2.0**-53
+
 
 @composite(cost=62)
 def signed_tail(z: Value) -> Value:
@@ -17,17 +19,21 @@ def signed_tail(z: Value) -> Value:
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """`u` strictly inside (0, 1), with `v` = 1 - u. The smaller of the two has full precision."""
+    """`u` strictly inside (0, 1), with `v` = 1 - u. The smaller of the two has full precision.
+
+    Neither is below `least`, where that is known: a table then needs no code for the far tails.
+    """
 
     u: Value
     v: Value
     known_z: Value = None
+    least: float = 0.0
 
     @classmethod
     def from_bits(cls, bits: Value) -> Point:
         """The midpoint of one of 2^52 equal cells, chosen by the top 52 bits of a uint64."""
-        u = view(bits >> 12 | 0x3FF << 52, F64) - (1 - 2.0**-53)
-        return cls(u, 1 - u)
+        u = view(bits >> 12 | 0x3FF << 52, F64) - (1 - LEAST_UNIFORM)
+        return cls(u, 1 - u, least=LEAST_UNIFORM)
 
     @classmethod
     def from_normal(cls, z: Value) -> Point:
@@ -65,4 +71,4 @@ class Point:
         return -np.log(self.u) + (self.v - (1 - self.u))
 
     def mirrored(self) -> Point:
-        return Point(self.v, self.u, None if self.known_z is None else -self.known_z)
+        return Point(self.v, self.u, None if self.known_z is None else -self.known_z, self.least)

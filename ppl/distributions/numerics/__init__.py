@@ -1,0 +1,1 @@
+"""Searches, quadrature and inversion tables, which know nothing of families."""

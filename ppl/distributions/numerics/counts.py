@@ -1,0 +1,55 @@
+"""Mass functions on whole numbers: listed if that is short, otherwise treated as a density."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ppl.distributions.numerics.panels import LogDensity, Panels, cut
+
+MOST_LISTED = 1 << 17
+_NEGLIGIBLE = 750.0
+_EDGE = 256
+
+
+def listing(
+    logpmf: LogDensity, low: float, high: float, landmarks: Sequence[float]
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The values whose mass a double can hold, and the logs of those masses; None if too many."""
+    if high - low > 1024:
+        strides = np.exp2(np.append(np.arange(0, 20, 0.25), np.arange(20, 1020, 4)))
+        probes = np.add.outer([0, *landmarks], np.concatenate([-strides, [0], strides]))
+        k = np.unique(np.clip(np.rint(probes), low, high))
+        y = np.nan_to_num(logpmf(k), nan=-np.inf, neginf=-np.inf)
+        held = np.flatnonzero(y >= y.max() - _NEGLIGIBLE)
+        low, high = k[max(held[0] - 1, 0)], k[min(held[-1] + 1, len(k) - 1)]
+        if high - low > MOST_LISTED:
+            return None
+    k = low + np.arange(high - low + 1)
+    y = np.broadcast_to(logpmf(k), k.shape)
+    return k[y > -np.inf], y[y > -np.inf]
+
+
+def cut_counts(logpmf: LogDensity, low: float, high: float, landmarks: Sequence[float]) -> Panels:
+    """Panels of a density whose area within 1/2 of each whole number is that number's mass.
+
+    A mass function too wide to list changes slowly, except near its ends, which stay atoms.
+    """
+
+    def logpdf(x: np.ndarray) -> np.ndarray:
+        k = np.floor(x)
+        t = x - k
+        a, b, c, d = (logpmf(k + offset) for offset in (-1, 0, 1, 2))
+        bend_b, bend_c = (a - b) + (c - b), (b - c) + (d - c)
+        value = b + t * (c - b) - t * (1 - t) * ((2 - t) * bend_b + (1 + t) * bend_c) / 6
+        slope = (c - b) + (t - 0.5) * (bend_b + bend_c) / 2
+        # Euler-Maclaurin: the mean of f - f''/24 over a unit interval is f at its middle.
+        smooth = value - (slope * slope + bend_b + t * (bend_c - bend_b)) / 24
+        return np.where((abs(slope) < 0.1) & (abs(x) < 2.0**52), smooth, b)
+
+    ends = [low + np.arange(_EDGE), high - np.arange(_EDGE)]
+    k = np.unique(np.concatenate(ends))
+    k = k[np.isfinite(k)]
+    inner = cut(logpdf, low + _EDGE - 0.5, high - _EDGE + 0.5, landmarks)
+    return Panels.joined([inner, Panels.flat(k, k, logpmf(k))])

@@ -1,0 +1,114 @@
+"""The inversion table: any quantile function as one polynomial per cell of min(u, 1 - u).
+
+The exponent and top mantissa bits of that number are the cell, so cells shrink with the tail, and
+the error in u stays relative to it. A cell that one polynomial does not fit is divided evenly.
+The exact quantile serves what is left: the few cells astride a jump, and tails beyond the table.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from ppl.distributions.numerics.control import Rows, patch
+from ppl.graph.node import Value, const, fma, view
+from ppl.graph.ops import F64, U64
+from ppl.graph.point import LEAST_UNIFORM, Point
+
+COST = 38
+
+_DEGREE = 7
+_BITS = 3
+_OCTAVES = round(-np.log2(LEAST_UNIFORM)) - 1
+_SHIFT = 52 - _BITS
+_FIRST = (1022 - _OCTAVES << _BITS) - 1  # cell 0 is everything below the table
+_CELLS = (_OCTAVES << _BITS) + 2  # and the last one is 1/2 itself
+_TOLERANCE = 3e-11
+_SPLITS = (1, 2, 4, 16, 256)
+_MOST_ROWS = 8192
+
+_NODES = (1 - np.cos(np.pi * np.arange(_DEGREE + 1) / _DEGREE)) / 2
+"""Neighbouring cells share their end nodes, so the table has no steps between them."""
+_CHECKED = np.array([0, _DEGREE // 2, _DEGREE - 1])
+_CHECKS = (_NODES[_CHECKED] + _NODES[_CHECKED + 1]) / 2
+
+
+class InversionTable:
+    """`exact`, which takes arrays and nodes, to within 1e-10 of min(u, 1 - u) or a few ulps."""
+
+    def __init__(self, exact: Callable[[Point], Value]) -> None:
+        self._exact = exact
+        first, parts = np.zeros(2 * _CELLS), np.ones(2 * _CELLS)
+        blocks = [np.full((1, _DEGREE + 1), np.nan)]
+        pending = np.flatnonzero(np.arange(2 * _CELLS) % _CELLS)
+        self._complete = True
+        for split, finer in zip(_SPLITS, (*_SPLITS[1:], np.inf), strict=True):
+            rows, width = self._fit(pending, split)
+            missed = np.isnan(rows[:, :, 0]).sum(axis=1)
+            again = (missed > 0) & ((finer <= 16) | (missed * width > 2e-5))
+            if again.sum() * finer > _MOST_ROWS or finer == np.inf:
+                again[:] = False
+            self._complete &= not missed[~again].any()
+            settled = pending[~again]
+            first[settled] = sum(map(len, blocks)) + split * np.arange(len(settled))
+            parts[settled] = split
+            blocks.append(rows[~again].reshape(-1, _DEGREE + 1))
+            pending = pending[again]
+            if not len(pending):
+                break
+        matrix = np.concatenate(blocks)
+        self._divided = parts.max() > 1
+        self._parts = Rows(np.column_stack([first, parts]))
+        self._rows = Rows(matrix if self._divided else matrix[first.astype(int)])
+
+    def __call__(self, point: Point) -> Value:
+        lower = point.u < point.v
+        tail = np.where(lower, point.u, point.v)
+        if point.least < LEAST_UNIFORM:
+            tail = np.where(tail >= LEAST_UNIFORM, tail, LEAST_UNIFORM * (1 - 2.0**-_BITS / 4))
+        bits = view(tail, U64)
+        row = (bits >> _SHIFT) - np.where(lower, _word(_FIRST, bits), _word(_FIRST - _CELLS, bits))
+        along = view(bits << _BITS & (1 << 52) - 1 | 0x3FF << 52, F64) - 1
+        if self._divided:
+            first, parts = self._parts[row]
+            part = np.floor(along * parts)
+            row, along = first + part, along * parts - part
+        *rest, x = self._rows[row]
+        for coefficient in reversed(rest):
+            x = fma(x, along, coefficient)
+        if self._complete and point.least >= LEAST_UNIFORM:
+            return x
+        return patch(x, np.isnan(x), lambda u, v: self._exact(Point(u, v)), point.u, point.v)
+
+    def _fit(self, cells: np.ndarray, split: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each cell `split` rows of coefficients, NaN where they miss; and a row's width."""
+        upper, position = np.divmod(cells, _CELLS)
+        start, end = ((position + _FIRST + k << _SHIFT).view(float) for k in (0, 1))
+        width = (np.minimum(end, 0.5) - start) / split
+        steps = np.arange(split)[:, None] + np.append(_NODES, _CHECKS)
+        tail = start[:, None, None] + width[:, None, None] * steps
+        upper = upper[:, None, None] > 0
+        values = self._exact(
+            Point(np.where(upper, 1 - tail, tail), np.where(upper, tail, 1 - tail))
+        )
+        x, checks = values[..., : _DEGREE + 1], values[..., _DEGREE + 1 :]
+        rise = np.einsum("...j,jk", x[..., 1:] - x[..., :1], _interpolation())
+        powers = _CHECKS ** np.arange(1, _DEGREE + 1)[:, None]
+        error = abs(np.einsum("...j,jk", rise, powers) - (checks - x[..., :1])).max(axis=-1)
+        slope = (abs(np.diff(x)) / np.diff(_NODES)).min(axis=-1) / width[:, None]
+        allowed = np.nan_to_num(_TOLERANCE * tail[..., 0] * slope) + 3 * np.spacing(abs(x)).max(-1)
+        rows = np.concatenate([x[..., :1], rise], axis=-1)
+        rows[~(error <= allowed)] = np.nan
+        return rows, width
+
+
+def _word(value: int, like: Value) -> Value:
+    return np.uint64(value) if isinstance(like, np.ndarray | np.generic) else const(value, U64)
+
+
+@functools.cache
+def _interpolation() -> np.ndarray:
+    """From the rises above the first node to the coefficients of t, t^2, ..."""
+    return np.linalg.inv(_NODES[1:] ** np.arange(1, _DEGREE + 1)[:, None])
