@@ -64,7 +64,7 @@ class Registry:
 
     def __init__(self, blocked: Iterable[str] = (), extra: Mapping[str, object] = {}) -> None:
         self.blocked = frozenset(blocked)
-        self.families: dict[str, Family] = {family.name: family for family in FAMILIES}
+        self.families: dict[str, Family] = dict(FAMILIES)
         self.plugins: dict[str, PluginInfo] = {}
         self.faults: dict[str, str] = {}
         self._manager = _Manager("ppl")
