@@ -1,6 +1,27 @@
 """The public plugin API: all that a sampler, family or method needs from ppl."""
 
-from ppl.distributions import Family, Law
+from ppl.distributions import (
+    COUNT,
+    FAMILIES,
+    FINITE,
+    NON_NEGATIVE,
+    POSITIVE,
+    PROBABILITY,
+    WHOLE,
+    Check,
+    Family,
+    Formulas,
+    Law,
+    exponential,
+    family,
+    placed,
+)
+from ppl.distributions.arguments import numbers
+from ppl.distributions.components import combine, elements, running_totals, tabulate
+from ppl.distributions.correlation import correlation, covariance
+from ppl.distributions.counting import count_up, log_poisson
+from ppl.distributions.joint import JointFamily
+from ppl.distributions.normals import correlated_normals, standardised
 from ppl.errors import ModelError
 from ppl.graph.lanes import (
     GROUP,
@@ -22,17 +43,27 @@ from ppl.planner.offers import Decline, Guarantee, Offer
 from ppl.planner.problem import Problem, roots_of
 
 __all__ = [
+    "COUNT",
+    "FAMILIES",
+    "FINITE",
     "GROUP",
     "GROUP_SIZE",
+    "NON_NEGATIVE",
+    "POSITIVE",
+    "PROBABILITY",
     "REPLICATES",
     "SAMPLE",
+    "WHOLE",
     "Address",
+    "Check",
     "Context",
     "Coordinates",
     "Decline",
     "Draw",
     "Family",
+    "Formulas",
     "Guarantee",
+    "JointFamily",
     "Law",
     "Loop",
     "Method",
@@ -51,14 +82,28 @@ __all__ = [
     "apply",
     "astype",
     "check",
+    "combine",
+    "correlated_normals",
+    "correlation",
+    "count_up",
+    "covariance",
+    "elements",
+    "exponential",
+    "family",
     "fma",
     "independent",
+    "log_poisson",
     "mix",
     "number",
+    "numbers",
     "parameter",
+    "placed",
     "roots_of",
+    "running_totals",
     "special",
+    "standardised",
     "stored",
+    "tabulate",
     "take_lanes",
     "total",
 ]

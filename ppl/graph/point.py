@@ -65,10 +65,5 @@ class Point:
             special.ndtri(np.where(self.u < self.v, self.u, self.v)), self.u - self.v
         )
 
-    @property
-    def exponential(self) -> Value:
-        """-log(u), a standard exponential. The second term restores what u near 1 has lost."""
-        return -np.log(self.u) + (self.v - (1 - self.u))
-
     def mirrored(self) -> Point:
         return Point(self.v, self.u, None if self.known_z is None else -self.known_z, self.least)

@@ -1,0 +1,50 @@
+"""Any table of outcomes in two look-ups: Walker's alias method (1977).
+
+Each of n equal columns holds at most two outcomes. The columns are filled in one sweep over prefix
+sums, as in Hübschle-Schneider and Sanders (2019), which NumPy does in time linear in n.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ppl.plugin import Context, Decline, Guarantee, Law, Offer, Table, Value
+
+
+def ppl_sampler(law: Law) -> Offer | Decline:
+    outcomes = law.outcomes
+    if outcomes is None:
+        return Decline("needs a constant table of outcomes")
+    guarantees = Guarantee.ONE_UNIFORM | Guarantee.FIXED_UNIFORMS
+    return Offer(lambda context: draw(context, *outcomes), 35, guarantees)
+
+
+def draw(context: Context, values: np.ndarray, probabilities: np.ndarray) -> Value:
+    possible = probabilities > 0
+    values = values[possible].astype(float)
+    share, alias = columns(probabilities[possible])
+    pairs = Table(np.column_stack([values, values[alias]]).ravel())
+
+    place = context.uniform().u * len(values)
+    column = np.floor(place)
+    return pairs[2 * column + np.where(place - column < Table(share)[column], 0.0, 1.0)]
+
+
+def columns(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The share of each column that its own outcome keeps, and the outcome that has the rest."""
+    n = len(probabilities)
+    # Whole numbers make the prefix sums exact, so no error gathers on the last outcome.
+    full = 2**62 // n
+    mass = np.rint(probabilities / probabilities.sum() * (full * n)).astype(np.int64)
+    mass[mass.argmax()] += full * n - mass.sum()
+    light, heavy = np.flatnonzero(mass < full), np.flatnonzero(mass >= full)
+    needed = np.cumsum(np.append(0, full - mass[light]))
+    spare = np.cumsum(mass[heavy] - full)
+
+    # A heavy outcome tops up light columns until it is light itself; the next one tops it up.
+    alias = np.arange(n)
+    alias[light] = heavy[np.searchsorted(spare, needed[:-1])]
+    alias[heavy[:-1]] = heavy[1:]
+    last = np.minimum(np.searchsorted(needed, spare, side="right"), len(light))
+    mass[heavy] = full - (needed[last] - spare)
+    return mass / full, alias

@@ -1,0 +1,46 @@
+"""Poisson draws with no table, so for any mean in any sample: PTRS (Hörmann 1993).
+
+The negative binomial follows, as a Poisson whose mean is a gamma draw.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ppl.plugin import FAMILIES, Context, Decline, Law, Offer, Value, count_up, log_poisson
+
+SMALLEST_MEAN = 10
+"""The paper's hat covers the masses from here on. Below, a search is quicker anyway."""
+
+
+def ppl_sampler(law: Law) -> Offer | Decline:
+    if law.family.name not in ("Poisson", "NegativeBinomial"):
+        return Decline("draws only Poisson and NegativeBinomial")
+    if law.bounds is not None:
+        return Decline("cannot truncate")
+    if law.family.name == "Poisson":
+        return Offer(lambda context: poisson(context, **law.parameters), 400)
+    return Offer(lambda context: negative_binomial(context, **law.parameters), 650)
+
+
+def poisson(context: Context, mean: Value) -> Value:
+    b = 0.931 + 2.53 * np.sqrt(mean)
+    a = -0.059 + 0.02483 * b
+    area = 1.1239 + 1.1328 / (b - 3.4)
+    whole = np.floor(mean)
+
+    def attempt(context: Context) -> tuple[Value, Value]:
+        u = context.uniform().u - 0.5
+        stretch = 1 / (0.5 - abs(u))
+        k = whole + np.floor((2 * a * stretch + b) * u + (mean - whole + 0.43))
+        height = context.uniform().u * area / (a * stretch * stretch + b)
+        return (k >= 0) & (np.log(height) <= log_poisson(k, mean)), k
+
+    small, large = mean < SMALLEST_MEAN, (mean >= SMALLEST_MEAN) & (mean < 1e30)
+    searched = count_up(context.uniform(), np.exp(-mean), lambda k: mean * (1 / (k + 1)), small)
+    # What is neither is undefined, or so large that its spread is lost in rounding.
+    return np.where(small, searched, np.where(large, context.retry(attempt, where=large), mean))
+
+
+def negative_binomial(context: Context, r: Value, p: Value) -> Value:
+    return poisson(context, context.draw(FAMILIES["Gamma"](r, 1.0)) * ((1 - p) / p))

@@ -1,0 +1,177 @@
+"""Checks of one sampler on one law. Each returns what is wrong, or None."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppl.backend import Block, Program, evaluate, load
+from ppl.distributions import Law
+from ppl.errors import ModelError, Source, Span
+from ppl.graph.model import Options
+from ppl.graph.node import Node
+from ppl.graph.point import Point
+from ppl.graph.walk import order
+from ppl.planner.address import Address, Points, independent
+from ppl.planner.choice import ask
+from ppl.planner.lowering import trace
+from ppl.planner.offers import Decline, Guarantee, Offer
+from ppl.planner.registry import PluginError, Registry
+from ppl.testing.catalogue import Case
+from ppl.testing.fit import both_tails, misfit
+
+_DRAWS, _FEW = 2**18, 2**9
+_WORK = 2**28
+"""Additions to spend on one law: a costly sampler gets fewer draws."""
+_SEED = {"seed": np.uint64(1)}
+_SMALLEST = 2.0**-53
+
+
+@dataclass(frozen=True)
+class Trial:
+    registry: Registry
+    name: str
+    case: Case
+    offer: Offer
+    via: Options | None
+
+    @classmethod
+    def offered(cls, registry: Registry, name: str, case: Case) -> Trial | None:
+        """The trial, if the sampler draws this law, either of its own accord or when asked to."""
+        for via in None, Options(name, Span(Source(name, ""), 0, 0)):
+            try:
+                offer = ask(registry, name, case.law, via)
+            except PluginError:
+                raise
+            except ModelError:
+                return None
+            if not isinstance(offer, Decline):
+                return cls(registry, name, case, offer, via)
+        return None
+
+    def checks(self) -> dict[str, Callable[[], str | None]]:
+        claims = {
+            Guarantee.MONOTONE: self.monotone,
+            Guarantee.ONE_UNIFORM: self.one_uniform,
+            Guarantee.FIXED_UNIFORMS: self.fixed_uniforms,
+        }
+        checks = [self.support, self.fit, self.extreme_uniforms, self.repeats]
+        checks += [check for claim, check in claims.items() if claim in self.offer.guarantees]
+        return {check.__name__.replace("_", " "): check for check in checks}
+
+    def support(self) -> str | None:
+        return self._each_part(self._draws, _outside)
+
+    def fit(self) -> str | None:
+        """Of a copula's margins too. Nothing is known here of a vector's."""
+        if self.case.law.family.kind == "vector":
+            return None
+        return self._each_part(self._draws, misfit)
+
+    def extreme_uniforms(self) -> str | None:
+        def extreme(address: Address) -> Point:
+            u = np.clip(independent(address).u * 1.5 - 0.25, _SMALLEST, 1 - _SMALLEST)
+            return Point(u, 1 - u)
+
+        return self._each_part(self._evaluate(extreme), _outside)
+
+    def repeats(self) -> str | None:
+        """Wherever a block starts, and however often the sampler is traced; and by the seed alone."""
+        middle = self._run(Block(_FEW, _FEW, _SEED, keep=True))
+        if not np.array_equal(middle, self._draws[:, _FEW : 2 * _FEW], equal_nan=True):
+            return "the same seed gave other draws"
+        if not np.array_equal(self._evaluate(), self._evaluate(), equal_nan=True):
+            return "the same seed gave other draws when the sampler was traced again"
+        other = self._run(Block(_FEW, _FEW, {"seed": np.uint64(2)}, keep=True))
+        if np.array_equal(other, middle) and len(np.unique(middle)) > 100:
+            return "another seed gave the same draws"
+        return None
+
+    def fixed_uniforms(self) -> str | None:
+        addresses, nodes = self._traced
+        if any(node.op == "generated" for node in order(nodes)):
+            return "it calls a generator"
+        return "it retries" if any(None in address.extents for address in addresses) else None
+
+    def one_uniform(self) -> str | None:
+        slots = {address.slot: address.extents for address in self._traced[0]}
+        count = sum(math.prod(filter(None, extents)) for extents in slots.values())
+        excess = count > (self.case.law.size or 1)
+        return self.fixed_uniforms() or (f"it uses {count} uniforms" if excess else None)
+
+    def monotone(self) -> str | None:
+        """Each uniform in turn is raised, by steps from a millionth of its room to all of it."""
+        if any(node.op == "generated" for node in order(self._traced[1])):
+            return "it calls a generator"
+        before, step = self._evaluate(), independent(Address("step")).u ** 4
+
+        def raised(slot: tuple[int, ...], address: Address) -> Point:
+            u = independent(address).u
+            u = u + (1 - u) * step if address.slot == slot else u
+            return Point(u, 1 - u)
+
+        for slot in sorted({address.slot for address in self._traced[0]}):
+            after = self._evaluate(functools.partial(raised, slot))
+            for i, j in np.argwhere(after < before - 1e-13 * abs(before))[:1]:
+                return f"a larger uniform took a draw from {before[i, j]:.9g} to {after[i, j]:.9g}"
+        return None
+
+    def _nodes(self, points: Points = independent) -> list[Node]:
+        nodes = trace(self.registry, self.case.law, self.name, points, self.via)
+        if not isinstance(nodes, list):
+            return [nodes]
+        if self.case.law.family.kind == "copula":
+            return [Point.unpack(nodes[i]).u for i in sorted({0, 1, len(nodes) - 1})]
+        return nodes
+
+    @functools.cached_property
+    def _traced(self) -> tuple[list[Address], list[Node]]:
+        addresses = []
+
+        def noted(address: Address) -> Point:
+            addresses.append(address)
+            return independent(address)
+
+        return addresses, self._nodes(noted)
+
+    @functools.cached_property
+    def _program(self) -> Program:
+        return Program(columns=tuple(self._traced[1]))
+
+    @functools.cached_property
+    def _draws(self) -> np.ndarray:
+        work = max(self.offer.cost * (self.case.law.size or 1), 1)
+        return self._run(Block(0, int(np.clip(_WORK / work, 8 * _FEW, _DRAWS)), _SEED, keep=True))
+
+    def _run(self, block: Block) -> np.ndarray:
+        return np.array(load(self._program).run(block).columns)
+
+    def _evaluate(self, points: Points = independent) -> np.ndarray:
+        return np.array(evaluate(self._nodes(points), _SEED, _FEW))
+
+    def _each_part(
+        self, draws: np.ndarray, check: Callable[[Law, np.ndarray], str | None]
+    ) -> str | None:
+        parts = self.case.parts
+        for turn, part in enumerate(parts):
+            law = self.registry.families["Uniform"](0, 1) if part.family.kind == "copula" else part
+            for row in draws:
+                if problem := check(law, row[turn :: len(parts)]):
+                    return f"as {part}, {problem}" if len(parts) > 1 else problem
+        return None
+
+
+def _outside(law: Law, draws: np.ndarray) -> str | None:
+    inside = np.isfinite(draws)
+    if law.size is None:
+        low, high = law.support
+        overflows = np.isin(draws, law.quantile(both_tails(np.array([1e-40]))))
+        inside = (inside | overflows) & (draws >= low) & (draws <= high)
+        if law.discrete:
+            values, back = np.unique(draws, return_inverse=True)
+            inside &= (law.logpdf(values) > -np.inf)[back]
+    return None if inside.all() else f"drew {draws[~inside][0]:.17g}, which the law cannot give"

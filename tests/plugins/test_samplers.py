@@ -1,0 +1,82 @@
+"""What the harness cannot see: exact tables, hats that cover, and SciPy as a second opinion."""
+
+import mpmath
+import numpy as np
+import pytest
+from ppl_plugins import alias
+from scipy import stats
+
+from ppl.graph.lanes import SAMPLE
+from ppl.planner.choice import choose
+from ppl.plugin import FAMILIES, Guarantee, astype, log_poisson
+
+TURN = astype(SAMPLE, "float64") % 2
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        np.ones(1),
+        np.ones(7),
+        np.array([1, 1e-14, 3, 1e-9]),
+        np.random.default_rng(1).integers(1, 4, 1000),
+        np.random.default_rng(2).random(1_000_000) ** 8,
+        1 / np.arange(1, 100_000) ** 2,
+    ],
+)
+def test_alias_columns_hold_each_probability(weights):
+    probabilities = weights / weights.sum()
+    share, other = alias.columns(probabilities)
+    assert ((share >= 0) & (share <= 1)).all()
+    held = (share + np.bincount(other, 1 - share, len(share))) / len(share)
+    np.testing.assert_allclose(held, probabilities, rtol=1e-9, atol=1e-18)
+
+
+@pytest.mark.parametrize("mean", [1e-9, 3.0, 15.5, 1e3, 1e12])
+def test_log_poisson_does_not_cancel(mean):
+    for k in np.maximum(np.floor(mean + np.sqrt(mean + 1) * np.array([-5, -1, 0, 2, 9])), 0):
+        with mpmath.workdps(50):
+            exact = float(k * mpmath.log(mean) - mean - mpmath.loggamma(k + 1))
+        assert log_poisson(k, mean) == pytest.approx(exact, abs=1e-13 * max(np.sqrt(mean), 10))
+
+
+RANDOM = [
+    ("marsaglia_tsang", "Gamma", (0.3, 2), stats.gamma(0.3, scale=0.5)),
+    ("marsaglia_tsang", "PERT", (1, 2, 6), stats.beta(1.8, 4.2, 1, 5)),
+    ("marsaglia_tsang", "StudentT", (1.5, 1, 2), stats.t(1.5, 1, 2)),
+    ("marsaglia_tsang", "F", (3, 7), stats.f(3, 7)),
+    ("marsaglia_tsang", "InverseGamma", (3, 2), stats.invgamma(3, scale=2)),
+    ("inverse_gaussian", "InverseGaussian", (2, 3), stats.invgauss(2 / 3, scale=3)),
+    ("ptrs", "Poisson", (10,), stats.poisson(10)),
+    ("ptrs", "NegativeBinomial", (3, 0.25), stats.nbinom(3, 0.25)),
+    ("binomial", "Binomial", (21, 0.52), stats.binom(21, 0.52)),
+    ("hypergeometric", "Hypergeometric", (90, 60, 35), stats.hypergeom(90, 60, 35)),
+]
+
+
+@pytest.mark.parametrize(("sampler", "name", "arguments", "reference"), RANDOM)
+def test_random_parameters(registry, draw, sampler, name, arguments, reference):
+    """The sampler wins, fits (1 false alarm in 1e6), and passes an undefined parameter on."""
+    for position in range(len(arguments)):
+        given = list(arguments)
+        given[position] = np.where(TURN == 0, float(given[position]), np.nan)
+        law = FAMILIES[name](*given)
+        assert np.isnan(draw(law, sampler, 64)[1::2]).all()
+    x = draw(law, sampler, 1_000_000)[::2]
+    edges = np.unique(reference.ppf(np.linspace(0.001, 0.999, 40)))
+    seen = np.bincount(np.searchsorted(edges, x))
+    expected = np.diff(np.r_[0, reference.cdf(edges), 1]) * len(x)
+    assert stats.chisquare(seen, expected).pvalue > 1e-6
+    law = FAMILIES[name](*(argument + TURN for argument in arguments))
+    assert choose(registry, law).name == sampler
+
+
+def test_a_large_table_goes_by_alias_unless_order_matters(registry):
+    law = FAMILIES["Discrete"](np.arange(1000.0), np.arange(1000.0))
+    assert choose(registry, law).name == "alias"
+    assert "monotone" in choose(registry, law, prefers=Guarantee.MONOTONE).reasons["alias"]
+
+
+@pytest.mark.parametrize("name", ["Normal", "LogNormal", "Gamma"])
+def test_constant_laws_are_inverted(registry, name):
+    assert choose(registry, FAMILIES[name](1.0, 2.0)).name == "inverse"
