@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from ppl.distributions.law import Family, Law
 from ppl.errors import ModelError
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class JointFamily(Family):
     """A copula, or a vector that is as long as its first parameter.
 
@@ -23,7 +23,7 @@ class JointFamily(Family):
     """
 
     name: str
-    kind: Literal["vector", "copula"]  # type: ignore[misc]
+    kind: Literal["vector", "copula"] = field()  # required here, unlike in the base class
     parameters: tuple[str, ...]
     prepare: Callable[..., Mapping[str, Any]]
     alternatives: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ _MOST_RANDOM_ROWS = 30
 
 def as_matrix(rows: Any) -> np.ndarray:
     """An array of floats, or of objects if an entry is random."""
-    lists = (row for row in rows if getattr(row, "dtype", object) == object)
+    lists = (row for row in rows if not isinstance(row, np.ndarray) or row.dtype == object)
     return np.array(rows, object if any(isinstance(x, Node) for r in lists for x in r) else float)
 
 

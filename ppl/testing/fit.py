@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 
 from ppl.distributions import Law
@@ -39,7 +41,7 @@ def misfit(law: Law, draws: np.ndarray) -> str | None:
     pairs = draws[: len(draws) // 2 * 2].reshape(-1, 2).max(axis=1) <= x[middle]
 
     claims = [f"draws up to {edge:.6g}" for edge in x]
-    claims += [f"draws from {a:.6g} to {b:.6g}" for a, b in zip(x, x[1:], strict=False)]
+    claims += [f"draws from {a:.6g} to {b:.6g}" for a, b in itertools.pairwise(x)]
     claims += [f"pairs of neighbouring draws up to {x[middle]:.6g}"]
     seen = np.r_[below, np.diff(below), pairs.sum()]
     n = np.r_[np.full(len(seen) - 1, len(draws)), len(pairs)]

@@ -80,7 +80,7 @@ class Trial:
         return self._each_part(self._evaluate(extreme), _outside)
 
     def repeats(self) -> str | None:
-        """Wherever a block starts, and however often the sampler is traced; and by the seed alone."""
+        """The seed decides the draws, wherever a block starts and however often it is traced."""
         middle = self._run(Block(_FEW, _FEW, _SEED, keep=True))
         if not np.array_equal(middle, self._draws[:, _FEW : 2 * _FEW], equal_nan=True):
             return "the same seed gave other draws"
