@@ -91,7 +91,7 @@ FOREIGN_NAMES = {
         "avg average": "write `mean(...)` for an array, or `E[x]` for an expectation",
         "length size count": "write `len(a)`",
         "pow power": "write `x^y`",
-        "ifelse where iif": "write `if CONDITION then A else B`",
+        "if ifelse where iif": "write `if CONDITION then A else B`",
         "i indicator": "a comparison is already 1 or 0: write `(x > 0)`",
         "pnorm phi φ": "write `cdf(Normal(0, 1), x)`",
         "qnorm": "write `quantile(Normal(0, 1), p)`",

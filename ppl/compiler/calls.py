@@ -52,6 +52,9 @@ def function(expressions: Expressions, definition: tree.Function, scope: Scope) 
             size += own.size if isinstance(own, Function) else 0
         elif not applied:
             names.value(name, scope)
+        elif name.text == definition.name.text and name.text not in FUNCTIONS:
+            hint = "a recurrence is an array: `for t in 1..n { s[t] = s[t-1] + ... }`"
+            raise ModelError(f"`{name.text}` cannot call itself", name.span, hint)
         elif not names.is_built_in(name.text):
             raise names.unknown_call(name, scope, law=False)
     if size > MAX_EXPANSION:
@@ -76,7 +79,10 @@ def call(expressions: Expressions, node: tree.Call, scope: Scope, law: bool) -> 
     if callable(own):
         return _python(expressions, own, node, scope)
     name, family = spelling(word, FUNCTIONS), names.family(word)
-    if family and (not name or law or word in names.families or len(node.items) != 1):
+    # Away from `~`, `gamma(x)` is the function, and `f(x)` is a slip rather than the family F.
+    if family and (
+        law or word in names.families or (len(word) > 1 and not (name and len(node.items) == 1))
+    ):
         return laws.bind(expressions, family, node, scope)
     if name:
         return _built_in(expressions, name, node, scope)
@@ -196,9 +202,11 @@ def _aggregate(expressions: Expressions, name: str, node: tree.Call, scope: Scop
         raise ModelError(f"`{name}` takes several numbers, an array or a generator", hint=hint)
     if name in ("sum", "prod") or tracer.fault(total):
         return total
-    hint = f"guard it: `if n > 0 then {name}(...) else 0`"
-    message = f"`{name}` of no elements is undefined; {hint}"
-    total = tracer.require(total, tracer.indices.at_most(1, count), message, count)
+    message, hint = (
+        f"`{name}` of an empty array or range is undefined",
+        "guard it: `if n > 0 then ... else 0`",
+    )
+    total = tracer.require(total, tracer.indices.at_most(1, count), message, count, hint)
     return tracer.compute("/", np.divide, total, count) if name == "mean" else total
 
 

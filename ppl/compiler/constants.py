@@ -28,14 +28,20 @@ def settle(nodes: Sequence[Node]) -> list[Node]:
     fixed = [node for node in nodes if not (node.random or node.loops or node.op == "const")]
     if not fixed:
         return list(nodes)
-    counts = [number(node.args[0]) for node in order(fixed) if node.op == "fold"]
-    passes = math.prod(math.inf if n is None else max(n, 1) for n in counts)
-    if passes <= _EVALUATED_PASSES * len(fixed):
+    if _passes(fixed) <= _EVALUATED_PASSES * len(fixed):
         columns: Value = backend.evaluate(fixed)
     else:
         columns = backend.load(Program(columns=tuple(fixed))).run(Block(0, 1, keep=True)).columns
     values = {node.id: float(column[0]) for node, column in zip(fixed, columns, strict=True)}
     return [n if math.isnan(values.get(n.id, math.nan)) else const(values[n.id]) for n in nodes]
+
+
+def _passes(roots: Sequence[Node]) -> float:
+    """How many passes of loops the roots take; infinite if that is not known."""
+    folds = [node for node in order(roots) if node.op == "fold"]
+    counts = {fold.attr.loop: number(fold.args[0]) for fold in folds}
+    nests = ([counts[loop] for loop in (fold.attr.loop, *fold.loops)] for fold in folds)
+    return sum(math.prod(math.inf if n is None else max(n, 1) for n in nest) for nest in nests)
 
 
 def tabulate(loop: Loop, element: Node) -> np.ndarray | None:

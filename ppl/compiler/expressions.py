@@ -83,11 +83,11 @@ class Expressions:
             return self.tracer.needed(value)
 
     def constant(self, node: tree.Expression, scope: Scope, what: str) -> float:
-        value = number(self.needed(self.scalar(node, scope), node.span))
-        if value is None:
+        value = self.needed(self.scalar(node, scope), node.span)
+        if value.random or value.loops:
             hint = "it cannot depend on a random variable, a query or the pass of a loop"
             raise ModelError(f"{what} must be a constant", node.span, hint)
-        return value
+        return float(value.attr) if value.op == "const" else np.nan
 
     def whole(self, node: tree.Expression, scope: Scope, what: str) -> Node:
         value = self.scalar(node, scope)

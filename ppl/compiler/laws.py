@@ -17,7 +17,6 @@ from ppl.errors import ModelError, Span
 from ppl.graph.lanes import parameter
 from ppl.graph.node import Node, Value, number
 from ppl.graph.point import Point
-from ppl.graph.walk import order
 from ppl.syntax import tree
 from ppl.syntax.tokens import one_line
 
@@ -114,12 +113,6 @@ def truncated(expressions: Expressions, node: tree.Truncated, scope: Scope) -> L
 def density(expressions: Expressions, node: tree.Density, scope: Scope) -> Law:
     inner = Scope(scope, dict.fromkeys(scope.find(DRAWN) or (), UNKNOWN))
     formula = expressions.needed(expressions.scalar(node.formula, inner), node.formula.span)
-    if formula.loops or any(part.op == "draw" for part in order([formula])):
-        raise ModelError(
-            "a density's formula cannot depend on another random variable or on a loop's pass",
-            node.formula.span,
-            "draw from a fixed density and shift or scale the result, or use a family",
-        )
     return density_law(
         functools.partial(value_at, formula, UNKNOWN),
         *_bounds(expressions, node, scope),

@@ -226,8 +226,9 @@ class Statements:
         """A recurrence with no starting value is undefined in every pass."""
         for _, run in frame.runs.values():
             if run.element is element and frame.loop.most_passes != 0:
-                for start in run.starts_needed():
-                    self.tracer.needed(start)
+                for value in (element, *run.starts_needed()):
+                    if fault := self.tracer.fault(value):
+                        raise fault
 
     def _run(self, frame: Frame, target: tree.Target, index: Node) -> Run:
         if target.span.start not in frame.runs:

@@ -74,13 +74,10 @@ class Tracer:
         return self._faults.get(node.id)
 
     def needed(self, node: Node) -> Node:
-        """`node`, where a value must be had: computed if it is constant, refused if undefined."""
+        """`node` where a value must be had: computed if constant, refused if surely undefined."""
         if fault := self.fault(node):
             raise fault
-        (node,) = settle([node])
-        if not (node.random or node.loops) and math.isnan(_or_nan(number(node))):
-            raise ModelError("this value is undefined", self.span, "check the values it is made of")
-        return node
+        return settle([node])[0]
 
     def compute(self, name: str, formula: Callable[..., Value], *args: Node) -> Node:
         """A function or operator that is undefined wherever one of its arguments is."""
@@ -106,7 +103,7 @@ class Tracer:
         if known:
             return value
         if shown.op == "const" or "{}" not in message:
-            return self.undefined(message.replace("{}", show(_or_nan(number(shown)))), hint)
+            return self.undefined(message.replace("{}", show(number(shown) or 0)), hint)
         return self.mark(check(value, holds, message, shown))
 
     def whole(self, node: Node, what: str) -> Node:
@@ -176,7 +173,3 @@ class Tracer:
             yield
         finally:
             self.open = before
-
-
-def _or_nan(value: float | None) -> float:
-    return math.nan if value is None else value

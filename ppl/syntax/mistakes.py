@@ -130,7 +130,9 @@ def unexpected(tokens: list[Token], place: int, expected: set[str]) -> ModelErro
         return _reserved(token)
     first = tokens[0]
     if place == 1 and first.type == "NAME" and token.type in ("NAME", "NUMBER"):
-        hint = _FOREIGN_WORDS.get(first.text) or did_you_mean(first.text, [*OPENING_WORDS, "for"])
+        hint = _FOREIGN_WORDS.get(first.text) or did_you_mean(
+            first.text, {*OPENING_WORDS, "for"} - {"until"}
+        )
         hint = hint or f"a name has no spaces; {_STATEMENTS}"
         return ModelError(f"a statement cannot start with `{first.text}`", first.span, hint)
     return ModelError(
@@ -246,6 +248,8 @@ def _advice(tokens: list[Token], place: int, expected: set[str]) -> str:
         return part
     if after_value and token.type in ("NAME", "NUMBER", "OPEN"):
         return _between_values(before, token, tokens[0], inside)
+    if token.type == "_DOTS":
+        return "a range belongs in a loop, a slice or a generator; a list is written `[1, 2, 3]`"
     if token.type == "_IN":
         return "test a range with `a <= x <= b`"
     if tokens[0].text in _FOREIGN_WORDS:

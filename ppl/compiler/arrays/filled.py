@@ -120,15 +120,16 @@ class Filled(Array):
             if lag or run.element is not None:
                 return self._lagged(run, lag, runs)
         choices = [self._single_choice(index)] if self.singles and known is None else []
+        early = False
         for run, position in positions:
             holds = indices.inside(position, run.length)
             if number(holds) != 0:
                 choices.append((holds, run.read(position)))
             elif run.filling and indices.bounds(position - run.length)[0] >= 0:
-                return self._too_early()
+                early = True
         choices = [(holds, value) for holds, value in choices if number(holds) != 0]
         if not choices:
-            return self.missing(index)
+            return self._too_early() if early else self.missing(index)
         exists, value = choices.pop()
         for holds, other in choices:
             exists, value = exists | holds, select(holds, other, value)

@@ -16,7 +16,8 @@ def sort(array: Array) -> Array:
     size = number(array.length)
     if size is not None and size <= FEW:
         values = [array.scalar(shift(array.first, k)) for k in range(int(size))]
-        return listed(array.tracer, _sorting_network(values))
+        faults = [value for value in values if array.tracer.fault(value)]
+        return listed(array.tracer, faults[:1] * len(values) or _sorting_network(values))
     if (numbers := array.numbers()) is not None and numbers.ndim == 1:
         return Numbers(array.tracer, np.sort(numbers))
     length = array.length

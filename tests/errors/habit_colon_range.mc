@@ -1,0 +1,5 @@
+for i in 1:3 { a[i] = i }
+#> model.mc:1:11: error: unexpected `:`
+#>    1 | for i in 1:3 { a[i] = i }
+#>      |           ^
+#>   help: a range is written `1..n`, and a loop `for i in 1..n { ... }`
