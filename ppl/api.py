@@ -55,7 +55,7 @@ class Model:
         no_plugins: Iterable[str] = (),
     ) -> None:
         self.source, self._no_plugins = source, _names(no_plugins)
-        self.registry = Registry(blocked=self._no_plugins)
+        self.registry = plugin_registry(self._no_plugins)
         self._folder, self._settings = folder, dict(set or {})
         self._data, self._functions = dict(data or {}), dict(functions or {})
         self.graph = self._compile({})
@@ -215,6 +215,13 @@ def read_source(file: IO[bytes], name: str) -> Source:
         span = Span(Source(name, error.object.decode(errors="replace")), start, start + 1)
         hint = "save it again, choosing the encoding UTF-8"
         raise ModelError("the file is not UTF-8 text", span, hint) from None
+
+
+def plugin_registry(blocked: Iterable[str]) -> Registry:
+    try:
+        return Registry(blocked)
+    except ModelError as error:
+        raise CallError("; ".join(filter(None, [error.message, error.hint]))) from None
 
 
 def choose_seed(graph: Graph, seed: int | None) -> int:

@@ -66,7 +66,7 @@ def _attempt(words: Sequence[str]) -> int:
         return _fail(str(error), WRONG_CALL)
     except ModelError as error:
         print(error, file=sys.stderr)
-        return WRONG_MODEL
+        return WRONG_CALL if error.span and error.span.source.name == "--set" else WRONG_MODEL
     return OK if ok else NOT_OK
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ppl import api
 from ppl.cli.progress import Progress
-from ppl.errors import Source
+from ppl.errors import ModelError, Source
 from ppl.output import samples
 from ppl.output.files import whole_file
 
@@ -62,6 +62,27 @@ def explain(call: Namespace) -> bool:
 
 def check(call: Namespace) -> bool:
     _model(call)
+    return True
+
+
+def plugins(call: Namespace) -> bool:
+    from ppl.cli.listing import listing
+    from ppl.testing import check_plugin
+
+    registry = api.plugin_registry(call.no_plugin)
+    if call.check is None:
+        _print(listing(registry))
+        return True
+    try:
+        findings = check_plugin(call.check, registry)
+    except ValueError as error:
+        raise api.CallError(str(error)) from None
+    failures = [str(finding) for finding in findings if not finding.passed]
+    _print(
+        "\n".join([*failures, f"{len(findings) - len(failures)} passed, {len(failures)} failed"])
+    )
+    if failures:
+        raise ModelError(f"the plugin `{call.check}` does not conform")
     return True
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeGuard
 from ppl.estimation.results import Estimate, Number
 
 MISSING = "–"
-_MOST_DIGITS = 13
+_MOST_DIGITS = 14
+_ROUND_OFF = 1e-13
 
 
 class Style(NamedTuple):
@@ -51,7 +52,7 @@ def with_error(number: Number | Estimate | None) -> str:
     """`9.02 ± 0.18`, where ± reaches the farther end of the interval."""
     if number is None or not finite(number.value):
         return plain(number and number.value)
-    error = half_width(number)
+    error = _half_width(number)
     if not error:
         return plain(number.value, 4 if error is None else 12)
     write = style(number.value, error)
@@ -64,7 +65,7 @@ def interval(number: Number | Estimate | None) -> str:
         return MISSING
     low = -math.inf if number.low is None else number.low
     high = math.inf if number.high is None else number.high
-    error = half_width(number)
+    error = _half_width(number)
     if not error:
         digits = 4 if error is None else 12
         return f"[{plain(low, digits)}, {plain(high, digits)}]"
@@ -72,10 +73,12 @@ def interval(number: Number | Estimate | None) -> str:
     return f"[{write(low, math.floor)}, {write(high, math.ceil)}]"
 
 
-def half_width(number: Number | Estimate) -> float | None:
+def _half_width(number: Number | Estimate) -> float | None:
+    """Zero if it is no more than the arithmetic's own error."""
     if finite(number.value) and finite(number.low) and finite(number.high):
         error = max(number.high - number.value, number.value - number.low)
-        return error if finite(error) else None
+        if finite(error):
+            return error if error > _ROUND_OFF * abs(number.value) else 0.0
     return None
 
 
