@@ -1,7 +1,8 @@
 """Writes the polynomials of the vector functions. Run it from the project's root.
 
-Each interpolates its function at the Chebyshev points of an interval, which is within a bit of
-the best polynomial of that degree. The largest relative error is printed and recorded.
+A polynomial interpolates its function at Chebyshev's points, and a ratio of two at Zolotarev's,
+which suit a singularity at zero. Both come close to the best of their degree.
+The largest relative error is printed and recorded.
 """
 
 import subprocess
@@ -24,12 +25,15 @@ def sine_rest(z):
     return (mp.sin(r) - r) / r**3
 
 
-def quantile_ratio(w):
-    """ndtri(p) / (p - 1/2), where w = -log(4p(1 - p))."""
-    width = mp.sqrt(-mp.expm1(-w))
-    log_p = -w - mp.log(2 * (1 + width))
-    z = mp.findroot(lambda z: mp.log(mp.ncdf(-z)) - log_p, mp.sqrt(2 * w))
-    return 2 * z / width
+def quantile_size(log_p):
+    return mp.findroot(lambda z: mp.log(mp.ncdf(-z)) - log_p, mp.sqrt(-2 * log_p))
+
+
+def central_quantile(root):
+    half_width = mp.sqrt(0.25 - root**2)
+    return (quantile_size(mp.log(0.5 - half_width)) / half_width - mp.sqrt(2 * mp.pi)) / (
+        0.5 - root
+    )
 
 
 def mills(t):
@@ -49,18 +53,6 @@ FITS = {
     "ATANH": ("2 (atanh(s) - s) / s^3 in s^2", atanh_rest, 0, 0.02944, 0, 7),
     "ATANH_LONG": ("the same, with the digits that power needs", atanh_rest, 0, 0.02944, 0, 8),
     "SINE": ("(sin(r) - r) / r^3 in r^2", sine_rest, 0, 2.468, 0, 8),
-    "NDTRI": (
-        "ndtri(p) / (p - 1/2) in w - 3, w = -log(4p(1 - p))",
-        quantile_ratio, 0, 6, 3, 23,
-    ),
-    "NDTRI_TAIL": (
-        "the same in sqrt(w) - 3.5",
-        lambda root: quantile_ratio(root**2), 2.44, 4.5, 3.5, 23,
-    ),
-    "NDTRI_FAR": (
-        "that over sqrt(w), in w^(-1/4) - 1/3",
-        lambda t: quantile_ratio(t**-4) * t**2, 0.191, 0.472, 1 / 3, 26,
-    ),
     "MILLS": (
         "ndtr(-a) exp(a^2 / 2) (a + 5) in (a - 5) / (a + 5)",
         mills, -1, 0.773, 0, 22,
@@ -73,30 +65,50 @@ FITS = {
 }  # fmt: skip
 
 
-def fit(function, low, high, centre, terms):
-    """Coefficients from the constant up, and their largest relative error before rounding."""
-    low, high = mp.mpf(low) - centre, mp.mpf(high) - centre
+RATIOS = {
+    "NDTRI": (
+        "(ndtri(p) / (p - 1/2) - sqrt(2 pi)) / (1/2 - r) in r = sqrt(p (1 - p))",
+        central_quantile, 0.02, 0.5, 0, 12,
+    ),
+    "NDTRI_TAIL": (
+        "r + ndtri(p) in r - 3.9, where r = sqrt(-2 log(p))",
+        lambda root: root - quantile_size(-(root**2) / 2), 3.95, 38.6, 3.9, 11,
+    ),
+}  # fmt: skip
 
-    def points(n):
-        return [
-            low + (high - low) * (1 + mp.cospi(mp.mpf(2 * k + 1) / (2 * n))) / 2 for k in range(n)
-        ]
 
-    powers = mp.matrix([[x**k for k in range(terms)] for x in points(terms)])
-    solution = list(mp.lu_solve(powers, [function(x + centre) for x in points(terms)]))
-    error = max(
-        abs(sum(c * x**k for k, c in enumerate(solution)) / function(x + centre) - 1)
-        for x in points(4 * terms)
-    )
-    return [float(c) for c in solution], float(error)
+def chebyshev_points(low, high, n):
+    return [low + (high - low) * mp.cospi(mp.mpf(2 * k + 1) / (4 * n)) ** 2 for k in range(n)]
+
+
+def zolotarev_points(low, high, n):
+    m = 1 - (mp.mpf(low) / high) ** 2
+    return [high * mp.ellipfun("dn", mp.ellipk(m) * (2 * k + 1) / (2 * n), m) for k in range(n)]
+
+
+def fit(function, low, high, centre, terms, ratio):
+    """The numerator, the denominator, and their largest relative error before rounding."""
+    points, below = (zolotarev_points, terms + 1) if ratio else (chebyshev_points, 1)
+    samples = [(x - centre, function(x)) for x in points(low, high, terms + below - 1)]
+    rows = [[x**k for k in range(terms)] + [-y * x**k for k in range(1, below)] for x, y in samples]
+    solution = list(mp.lu_solve(mp.matrix(rows), [y for _, y in samples]))
+    parts = solution[:terms], [1, *solution[terms:]]
+
+    def error(x):
+        top, bottom = (sum(c * (x - centre) ** k for k, c in enumerate(part)) for part in parts)
+        return abs(top / bottom / function(x) - 1)
+
+    worst = max(map(error, points(low, high, 100)))
+    return *(tuple(map(float, part)) for part in parts), float(worst)
 
 
 def main():
     lines = ['"""Polynomials, from the constant term up. Written by scripts/coefficients.py."""']
-    for name, (meaning, *problem) in FITS.items():
-        coefficients, error = fit(*problem)
+    for name, (meaning, *problem) in (FITS | RATIOS).items():
+        top, bottom, error = fit(*problem, name in RATIOS)
         print(f"{name}: {error:.1e}")
-        lines += ["", f"# {meaning}; relative error {error:.1e}", f"{name} = {tuple(coefficients)}"]
+        value = (top, bottom) if name in RATIOS else top
+        lines += ["", f"# {meaning}; relative error {error:.1e}", f"{name} = {value}"]
     TARGET.write_text("\n".join(lines) + "\n")
     subprocess.run([sys.executable, "-m", "ruff", "format", "-q", TARGET], check=True)
 

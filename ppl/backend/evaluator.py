@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ppl.backend import limits
-from ppl.backend.foreign import STREAM_LENGTH, call_generated, call_opaque
+from ppl.backend.foreign import STREAM_LENGTH, at, call_generated, call_opaque
 from ppl.backend.philox import sample_bits
 from ppl.backend.program import Block, Output, Program
 from ppl.backend.schedule import Repeat, Scope, schedule
@@ -23,6 +23,9 @@ PASS_LIMIT = 200_000
 
 OPEN_PASS_LIMIT = 20_000
 """The same, for a loop whose upper end is beyond `PASS_LIMIT` and that relies on `until`."""
+
+INNER_PASS_LIMIT = 1_000_000
+"""The passes of all inner loops together, for the samples that are evaluated at once."""
 
 _SCOUT_AT = 500
 _ELEMENTS_AT_ONCE = 1 << 24
@@ -94,10 +97,7 @@ class _Frame:
             case "take_lanes":
                 return OPS["take"].function(args[0] + samples % GROUP_SIZE, self._table(attr))
             case "input":
-                assert self.block.given is not None
-                places = samples.astype(np.intp) - self.block.start
-                columns = np.clip(places, 0, self.block.given.shape[1] - 1)
-                return _load(_Array(self.block.given, columns), args[0])
+                return self._given(args[0])
             case "partner":
                 return self.column(args[0]).take(np.arange(len(samples)) ^ 1, mode="clip")
             case "load":
@@ -110,8 +110,16 @@ class _Frame:
             case "opaque":
                 return call_opaque(attr, [self.column(arg) for arg in args], len(samples))
             case "generated":
-                return call_generated(*attr, [self.column(arg) for arg in args], samples)
+                return call_generated(attr[0], attr[1], args, samples)
         raise TypeError(f"a backend cannot compute a {node.op} node")
+
+    def _given(self, row: Any) -> Any:
+        matrix, start, samples = self.block.given, self.block.start, self.samples
+        assert matrix is not None
+        first, end = int(samples[0]) - start, int(samples[-1]) - start + 1
+        if not np.ndim(row) and end - first == len(samples) and end <= matrix.shape[1]:
+            return matrix[_clamp(row, len(matrix)), first:end]
+        return _load(_Array(matrix, _clamp(samples - start, matrix.shape[1])), row)
 
     def _table(self, table: Table) -> Table:
         return Table(table_values(table, self.block.arguments))
@@ -143,9 +151,9 @@ class _Frame:
         self, loop: Repeat, count: np.ndarray, lanes: np.ndarray, finals: dict[Slot, Any], done: int
     ) -> None:
         """Runs `lanes` from pass `done` to their ends, and leaves their states in `finals`."""
-        frame, cost, counter = self, loop.body.cost, Slot(loop.folds[0].attr.loop, 0)
+        frame, cost, counter = self, loop.body.cost, loop.counter
         carried = [slot for slot, state in loop.states.items() if state.dtype != ARRAY]
-        kept = [*loop.states, *(node.id for node in loop.body.captured)]
+        kept: list[int | Slot] = [*loop.states, *(node.id for node in loop.body.captured)]
         while len(lanes):
             self._check_length(loop, count[lanes], done)
             values = frame.values
@@ -171,7 +179,8 @@ class _Frame:
         """Sends a copy of one lane ahead, since a loop that never ends shows that in any lane."""
         lane, only = np.argmax(count, keepdims=True), np.zeros(1, np.intp)
         scout = self._only(lane)
-        scout.tally, finals = _Tally(), {}
+        scout.tally = _Tally()
+        finals: dict[Slot, Any] = {}
         for slot in loop.states:
             state = scout.values[slot]
             if isinstance(state, _Array):
@@ -184,10 +193,12 @@ class _Frame:
         if done == OPEN_PASS_LIMIT and np.any(count > PASS_LIMIT):
             raise limits.endless(loop.span, OPEN_PASS_LIMIT)
         self.tally.inner_passes += self.depth > 1
-        if self.tally.inner_passes > PASS_LIMIT:
-            raise limits.too_nested(loop.span, PASS_LIMIT)
+        if self.tally.inner_passes > INNER_PASS_LIMIT:
+            raise limits.too_nested(loop.span, INNER_PASS_LIMIT)
 
     def _append(self, loop: Repeat, array: _Array, row: int, lanes: np.ndarray, value: Any) -> None:
+        if row >= limits.ARRAY_LIMIT:
+            raise limits.too_large(loop.span)
         if row == len(array.rows):
             self.tally.elements += array.rows.size
             if self.tally.elements > _ELEMENTS_AT_ONCE:
@@ -206,9 +217,7 @@ def table_values(table: Table, arguments: Mapping[str, Any]) -> np.ndarray:
 def _select(value: Any, lanes: np.ndarray) -> Any:
     if isinstance(value, _Array):
         return _Array(value.rows, value.columns[lanes])
-    if isinstance(value, dict):
-        return {slot: _select(state, lanes) for slot, state in value.items()}
-    return value[lanes] if np.ndim(value) else value
+    return at(value, lanes)
 
 
 def _clamp(index: Any, size: int) -> Any:
@@ -232,13 +241,16 @@ class Evaluator:
     def __init__(self, roots: Sequence[Node]) -> None:
         self._roots, self._scope = roots, schedule(roots)
         self._cost = self._scope.cost
-        self.chunk = max(
+        # Once glibc has freed a block this large, it stops returning columns to the system as they
+        # are freed. Faulting their pages in again would take longer than computing them.
+        np.empty(1 << 21)
+        self._chunk = max(
             min(STREAM_LENGTH, _ELEMENTS_AT_ONCE >> len(self._scope.steps).bit_length()), 2
         )
 
     def pieces(self, block: Block) -> Iterator[tuple[int, list[np.ndarray], float]]:
         """The first sample, the roots' values and the work, for each piece of the block."""
-        start, end, size = block.start, block.start + block.count, self.chunk
+        start, end, size = block.start, block.start + block.count, self._chunk
         while start < end:
             samples = np.arange(start, min(start + size, end), dtype=np.uint64)
             frame = _Frame(block, samples, {}, _Tally())
@@ -257,31 +269,31 @@ class NumpyKernel:
         self._program, self._evaluator = program, Evaluator(program.roots)
 
     def run(self, block: Block) -> Output:
-        program = self._program
-        output = Output.empty(program, block)
+        program, output = self._program, Output.empty(self._program, block)
+        ids = [root.id for root in program.roots]
         for start, values, work in self._evaluator.pieces(block):
-            of = dict(zip((root.id for root in program.roots), values, strict=True))
+            of = dict(zip(ids, values, strict=True))
             if program.undefined is not None and of[program.undefined.id].any():
                 output.undefined = start + int(np.argmax(of[program.undefined.id]))
                 break
             output.work += work
             with np.errstate(all="ignore"):
-                self._reduce(output, lambda node, of=of: of[node.id], start - block.start)  # type: ignore[misc]
+                self._reduce(output, of, start - block.start)
         return output
 
-    def _reduce(self, output: Output, of: Callable[[Node], np.ndarray], offset: int) -> None:
+    def _reduce(self, output: Output, of: dict[int, np.ndarray], offset: int) -> None:
         program = self._program
         if output.columns is not None:
             for row, node in zip(output.columns, program.columns, strict=True):
-                row[offset : offset + len(of(node))] = of(node)
-        output.sums += [of(node).sum() for node in program.sums]
+                row[offset : offset + len(of[node.id])] = of[node.id]
+        output.sums += [of[node.id].sum() for node in program.sums]
         for row, node in zip(output.maxima, program.maxima, strict=True):
-            padding = offset % GROUP_SIZE, -(offset + len(of(node))) % GROUP_SIZE
-            groups = np.pad(of(node), padding, constant_values=-np.inf).reshape(-1, GROUP_SIZE)
+            padding = offset % GROUP_SIZE, -(offset + len(of[node.id])) % GROUP_SIZE
+            groups = np.pad(of[node.id], padding, constant_values=-np.inf).reshape(-1, GROUP_SIZE)
             np.fmax(row, np.fmax.reduce(groups), out=row)
         for rows, bins in zip(output.bins, program.bins, strict=True):
-            counted = of(bins.weight) != 0
-            index, weight, value = (of(node)[counted] for node in bins[:3])
+            counted = of[bins.weight.id] != 0
+            index, weight, value = (of[node.id][counted] for node in bins[:3])
             index = _clamp(index, bins.size)
             for column, term in enumerate([weight, weight * value, -value, value]):
                 (np.add if column < 2 else np.fmax).at(rows[:, column], index, term)

@@ -46,33 +46,38 @@ def call_opaque(function: Callable[..., Any], args: Sequence[np.ndarray], size: 
 
 
 def call_generated(
-    function: Callable[..., Any], depth: int, args: Sequence[np.ndarray], samples: np.ndarray
+    function: Callable[..., Any], depth: int, args: Sequence[Any], samples: np.ndarray
 ) -> np.ndarray:
     """`args` are the key, `depth` indices, then the function's own. Where one is NaN, so is this.
 
     The function always fills a whole stream, so that a sample's draw does not depend on which
     others are active. The rest get the arguments of an active one.
     """
-    result = np.full(len(samples), np.nan)
-    address = [args[0], *(index.astype(np.uint64) for index in args[1 : depth + 1])]
-    address.append(samples - samples % STREAM_LENGTH)
-    left = np.ones(len(samples), bool)
+    result, left = np.full(len(samples), np.nan), np.ones(len(samples), bool)
     for arg in args[1:]:
         left &= arg == arg
+    one_stream = samples[0] // STREAM_LENGTH == samples[-1] // STREAM_LENGTH
+    address = [*args[: depth + 1], (samples[0] if one_stream else samples) // STREAM_LENGTH]
     while left.any():
-        first = np.argmax(left)
-        lanes = left.copy()
-        for word in address:
+        first, lanes = np.argmax(left), left.copy()
+        for word in filter(np.ndim, address):
             lanes &= word == word[first]
         left &= ~lanes
-        places = (samples[lanes] % STREAM_LENGTH).astype(np.intp)
-        arrays = [np.full(STREAM_LENGTH, arg[first]) for arg in args[depth + 1 :]]
+        whole = np.count_nonzero(lanes) == len(samples) == STREAM_LENGTH
+        active = slice(None) if whole else lanes
+        places = slice(None) if whole else (samples[lanes] % STREAM_LENGTH).astype(np.intp)
+        arrays = [np.full(STREAM_LENGTH, at(arg, first)) for arg in args[depth + 1 :]]
         for array, arg in zip(arrays, args[depth + 1 :], strict=True):
-            array[places] = arg[lanes]
-        seed = np.array([word[first] for word in address], np.uint64).view(np.uint32)
+            array[places] = at(arg, active)
+        seed = np.array([np.uint64(at(word, first)) for word in address]).view(np.uint32)
         drawn = function(np.random.default_rng(seed), *arrays, STREAM_LENGTH)
-        result[lanes] = _checked(function, drawn, STREAM_LENGTH)[places]
+        result[active] = _checked(function, drawn, STREAM_LENGTH)[places]
     return result
+
+
+def at(value: Any, lanes: Any) -> Any:
+    """Some lanes of a column, or of a number that stands for all alike."""
+    return value[lanes] if np.ndim(value) else value
 
 
 def _checked(function: Callable[..., Any], result: Any, size: int) -> np.ndarray:

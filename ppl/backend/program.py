@@ -18,7 +18,7 @@ from ppl.graph.walk import Flat, flatten, unflatten
 class Bins(NamedTuple):
     """A histogram of `size` rows. A sample of non-zero `weight` falls in row `index`, clamped."""
 
-    index: Node
+    index: Node  # type: ignore[assignment]
     weight: Node
     value: Node
     size: int

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ppl.errors import Span
 from ppl.graph.loops import Slot
@@ -27,7 +27,7 @@ class State(NamedTuple):
 class Scope:
     """The `steps` of a sample, or of one pass, in order. `captured` nodes come from outside it."""
 
-    steps: list[Node | Repeat]
+    steps: list[Step]
     captured: list[Node]
 
     @property
@@ -53,9 +53,16 @@ class Repeat:
     span: Span | None
 
     @property
+    def counter(self) -> Slot:
+        return Slot(self.folds[0].attr.loop, 0)
+
+    @property
     def args(self) -> list[Node]:
         """What must be known before the first pass."""
         return [self.count, *(state.initial for state in self.states.values()), *self.body.captured]
+
+
+Step: TypeAlias = Node | Repeat
 
 
 def cost(node: Node) -> float:
@@ -110,7 +117,7 @@ class _Scheduler:
         """Depth first, which keeps few values alive at once."""
         scope = Scope([], [])
         seen: set[int] = set()
-        stack: list[tuple[Node | Repeat, bool]] = [(root, False) for root in reversed(roots)]
+        stack: list[tuple[Step, bool]] = [(root, False) for root in reversed(roots)]
         while stack:
             step, ready = stack.pop()
             if ready or isinstance(step, Repeat):

@@ -61,6 +61,8 @@ class Point:
         """The standard normal quantile. It is free if the point came from one."""
         if self.known_z is not None:
             return self.known_z
+        if isinstance(self.v, Node) and self.v is 1 - self.u:  # v has no digits that u lacks
+            return special.ndtri(self.u)
         return np.copysign(
             special.ndtri(np.where(self.u < self.v, self.u, self.v)), self.u - self.v
         )

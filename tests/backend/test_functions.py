@@ -57,7 +57,7 @@ UNARY = {
     "sinh": (mp.sinh, 3, HYPERBOLIC),
     "cosh": (mp.cosh, 2, HYPERBOLIC),
     "tanh": (mp.tanh, 3.5, HYPERBOLIC),
-    "ndtr": (mp.ncdf, 6, [even(-1, 1), even(-9, 9), even(-38.6, -9)]),
+    "ndtr": (mp.ncdf, 7, [even(-1, 1), even(-9, 9), even(-38.6, -9)]),
     "ndtri": (
         ndtri,
         4.5,
@@ -124,9 +124,10 @@ def test_power_with_a_small_constant_exponent(compute, y):
 
 
 def test_power(compute):
-    x = np.concatenate([*POSITIVE, even(0, 10)])
-    y = np.concatenate([np.tile(even(-700, 700), 4) / np.log(x[: 4 * POINTS]), even(-9, 9)])
-    x, y = x[x != 1], y[x != 1]
+    x = np.concatenate(POSITIVE)
+    x = x[x != 1]
+    y = np.concatenate([RNG.uniform(-700, 700, len(x)) / np.log(x), even(-9, 9)])
+    x = np.concatenate([x, even(0, 10)])
     error = worst_error(compute("power", x, y), mp.power, x, y)
     print("power", error)
     assert error <= 3

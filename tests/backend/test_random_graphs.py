@@ -17,7 +17,7 @@ from ppl.graph.node import Table, as_node, astype, const, opaque, special, view
 from ppl.graph.ops import F64, U32, U64
 from ppl.graph.point import Point
 
-GRAPHS = int(os.environ.get("PPL_FUZZ", "25"))
+GRAPHS = int(os.environ.get("PPL_FUZZ", "16"))
 NUMBERS = [0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -7.25, 1e300, 5e-324, np.inf, -np.inf, np.nan]
 UNARY = [np.negative, abs, np.floor, np.ceil, np.trunc, np.rint, np.sign, logic.negation]
 UNARY += [lambda x: np.sqrt(abs(x)), special.erf, lambda x: x < 1]
@@ -131,9 +131,15 @@ def random_job(seed):
     return program, Block(start, count, {"seed": seed, "p": 2.5}, given, keep=True)
 
 
-@pytest.mark.parametrize("cpu", ["host", "haswell", "x86-64"])
-def test_kernel_agrees_with_evaluator(use, cpu):
-    for seed in range(GRAPHS) if cpu == "host" else range(10**6, 10**6 + GRAPHS // 3):
+@pytest.mark.parametrize(
+    ("cpu", "large", "first"),
+    [("host", 10**6, 0), ("host", 20, 10**5), ("haswell", 200, 10**6), ("x86-64", 200, 10**7)],
+    ids=["whole", "in pieces", "haswell", "x86-64"],
+)
+def test_kernel_agrees_with_evaluator(use, monkeypatch, cpu, large, first):
+    use(cpu)
+    monkeypatch.setattr("ppl.backend.native.pieces.LARGE", large)
+    for seed in range(first, first + GRAPHS):
         program, block = random_job(seed)
         use(cpu)
         got = backend.load(program).run(block)
@@ -164,8 +170,8 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
     target, routines = jit.Target(triple, cpu, features), set(FORMULAS)
     for seed in 0, 1, 2:
         program = random_job(seed)[0]
-        kernel = source.kernel_source(program.with_roots(expand(program.roots)), target)
-        assert b"kernel" in jit.object_code(kernel.text, target)
+        kernel = source.kernel_source(program.with_roots(expand(program.roots)), target).unit
+        assert jit.ENTRY.encode() in jit.object_code(kernel.text, target)
         routines |= {name for name in kernel.callees if not name.startswith("scipy")}
     for name in routines:
-        assert name.encode() in jit.object_code(library.source(name, target)[0], target)
+        assert jit.ENTRY.encode() in jit.object_code(library.source(name, target).text, target)

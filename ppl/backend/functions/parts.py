@@ -37,10 +37,10 @@ def libm(name: str, *args: Value) -> Value:
 def polynomial(coefficients: Sequence[float], x: Value) -> Value:
     """Horner's rule, with the high terms as two chains in x^2 that a processor can overlap."""
     low, high = coefficients[:2], coefficients[2:]
-    return _horner([*low, _horner([_horner(high[k::2], x * x) for k in (0, 1)], x)], x)
+    return horner([*low, horner([horner(high[k::2], x * x) for k in (0, 1)], x)], x)
 
 
-def _horner(coefficients: Sequence[Value], x: Value) -> Value:
+def horner(coefficients: Sequence[Value], x: Value) -> Value:
     total = coefficients[-1]
     for coefficient in reversed(coefficients[:-1]):
         total = fma(total, x, coefficient)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,20 +11,18 @@ from ppl.backend.functions.coefficients import (
     GAMMALN,
     MILLS,
     NDTRI,
-    NDTRI_FAR,
     NDTRI_TAIL,
     STIRLING,
 )
 from ppl.backend.functions.parts import (
     ROUNDER,
     exp_parts,
+    horner,
     is_ordinary,
     leading,
     libm,
-    log_near_one,
     polynomial,
     rarely,
-    split_exponent,
     two_to,
 )
 from ppl.graph.node import Value, fma
@@ -41,14 +40,18 @@ def ndtr(x: Value) -> Value:
 
 
 def ndtri(p: Value) -> Value:
-    """A polynomial in w = -log(4p(1 - p)), as in Giles, "Approximating the erfinv function"."""
+    """A ratio of polynomials can follow a logarithm a long way, so only the tails take one."""
     product = p * (1 - p)
-    k, f = split_exponent(product)
-    central = polynomial(NDTRI, fma(k + 2, -math.log(2), -3.0) - log_near_one(f))
-    root = np.sqrt(-np.log(4 * product))
-    far = np.where(product == 0, math.inf, root * polynomial(NDTRI_FAR, 1 / np.sqrt(root) - 1 / 3))
-    tail = rarely(root > 4.5, far, polynomial(NDTRI_TAIL, root - 3.5))
-    return (p - 0.5) * rarely(product < math.exp(-6) / 4, tail, central)
+    root = np.sqrt(product)
+    central = (p - 0.5) * fma(0.5 - root, _ratio(NDTRI, root), 2.5066282746310007)
+    radius = np.sqrt(-2 * libm("log", np.minimum(p, 1 - p)))
+    size = radius - _ratio(NDTRI_TAIL, radius - 3.9)
+    tail = np.copysign(np.where(product == 0, math.inf, size), p - 0.5)
+    return rarely(product < 0.02**2, tail, central)
+
+
+def _ratio(polynomials: Sequence[Sequence[float]], x: Value) -> Value:
+    return horner(polynomials[0], x) / horner(polynomials[1], x)
 
 
 def gammaln(x: Value) -> Value:

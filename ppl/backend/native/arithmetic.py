@@ -86,15 +86,22 @@ class Arithmetic:
         f.each_lane(f.bitmask(self.active), one)
         return f.load(buffers[0], F64, f.lanes)
 
+    def on_vectors(self, routine: str, args: Sequence[Reg], dtype: str) -> Reg:
+        """Calls a routine that takes whole vectors. Scalars in give a scalar out."""
+        f = self.f
+        result = f.routine(routine, [f.splat(arg) for arg in args], dtype)
+        if any(arg.width > 1 for arg in args):
+            return result
+        return f.emit(f"extractelement {f.typed(result)}, i32 0", dtype)
+
     def _function(self, node: Node, args: list[Reg]) -> Reg:
-        f, name, libm = self.f, node.op, OPS[node.op].libm
+        name, libm = node.op, OPS[node.op].libm
         scalar = all(arg.width == 1 for arg in args)
         if libm and (scalar or name not in FORMULAS):
             return self.lane_by_lane(libm, args)
         if name == "power" and abs(number(node.args[1]) or MODEST + 1) <= MODEST:
             name = "modest_power"
-        result = f.routine(name, [f.splat(arg) for arg in args])
-        return f.emit(f"extractelement {f.typed(result)}, i32 0", F64) if scalar else result
+        return self.on_vectors(name, args, F64)
 
     def _extreme(self, node: Node, a: Reg, b: Reg) -> Reg:
         f, least = self.f, node.op == "minimum"
@@ -110,7 +117,7 @@ class Arithmetic:
         f, bits, known = self.f, 32 if node.dtype == U32 else 64, number(node.args[1])
         instruction = str(OPS[node.op].ir)
         if known is not None and known < bits:
-            return f.op(instruction, x, by)
+            return f.op(instruction, x, known)
         return f.select(
             f.op("icmp ult", by, bits), f.op(instruction, x, f.op("and", by, bits - 1)), 0
         )
@@ -142,7 +149,7 @@ def inline(f: Function, formula: Callable[..., Value], args: Sequence[Reg]) -> l
     traced = formula(*stand_ins)
     roots = traced if isinstance(traced, tuple) else (traced,)
     values = {n.id: a for nodes in (rows, stand_ins) for n, a in zip(nodes, args, strict=True)}
-    Arithmetic(f, values).run(regions(schedule(roots), roots))
+    Arithmetic(f, values).run(regions(schedule(roots).steps, roots))
     return [values[root.id] for root in roots]
 
 

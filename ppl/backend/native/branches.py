@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ppl.backend.schedule import Repeat, Scope, cost
+from ppl.backend.schedule import Repeat, Step, cost
 from ppl.graph.node import Node
 
 _WORTH_A_BRANCH = 60
@@ -19,14 +19,13 @@ class Region:
     parent: Region | None = None
     depth: int = 0
     cost: float = 0
-    steps: list[Node | Repeat] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     sides: dict[tuple[int, int], Region] = field(default_factory=dict)
 
 
-def regions(scope: Scope, roots: Iterable[Node]) -> Region:
-    """The scope as a tree of regions. Loops stay at the top, so `work` does not depend on it."""
-    kept = list(roots)
-    trial = _assign(scope, kept, None)
+def regions(steps: Sequence[Step], roots: Sequence[Node]) -> Region:
+    """The steps as a tree of regions. Loops stay at the top, so `work` does not depend on it."""
+    trial = _assign(steps, roots, None)
     costly: set[tuple[int, int]] = set()
 
     def weigh(region: Region) -> float:
@@ -35,14 +34,16 @@ def regions(scope: Scope, roots: Iterable[Node]) -> Region:
         return region.cost + sum(total for key, total in sides.items() if key not in costly)
 
     weigh(trial)
-    return _assign(scope, kept, costly)
+    return _assign(steps, roots, costly)
 
 
-def _assign(scope: Scope, roots: list[Node], only: set[tuple[int, int]] | None) -> Region:
+def _assign(
+    steps: Sequence[Step], roots: Sequence[Node], only: set[tuple[int, int]] | None
+) -> Region:
     """Gives each step the smallest region that holds all its uses."""
     top = Region()
     home = {root.id: top for root in roots}
-    for step in reversed(scope.steps):
+    for step in reversed(steps):
         if isinstance(step, Repeat):
             top.steps.append(step)
             home.update((arg.id, top) for arg in step.args)

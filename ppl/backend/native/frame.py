@@ -7,11 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ppl.backend.native.ir import Function, Reg, Unit, literal
 from ppl.errors import ModelError, Span
 from ppl.graph.node import Table
+from ppl.graph.ops import F64, U64
 
-ROW = 16
-"""Rows of a table up to this long are loaded together."""
+LINE = 8
+"""Words in a cache line."""
+
+FINISHED, UNDEFINED = 0, -1
+"""What a kernel returns, unless it is 1 + a position in `Layout.exits`."""
 
 
 class Word(enum.IntEnum):
@@ -25,10 +30,9 @@ class Word(enum.IntEnum):
     GIVEN = enum.auto()
     GIVEN_STRIDE = enum.auto()
     GIVEN_LAST_ROW = enum.auto()
-    TOTALS = enum.auto()
     WORK = enum.auto()
     INNER_PASSES = enum.auto()
-    UNDEFINED = enum.auto()
+    UNDEFINED_AT = enum.auto()
 
 
 class Store(NamedTuple):
@@ -47,8 +51,9 @@ class Store(NamedTuple):
 class Layout:
     """What a kernel's further words hold.
 
-    A table has two: its address and its last index. A kernel returns 0, or 1 + a position in
-    `exits`: an error to raise, or a store to enlarge before running the block again.
+    A table has two: its address and its last index. `fixed` words are written once, with a number
+    or a function's address. An exit is an error to raise, or a store to enlarge before running the
+    block again.
     """
 
     size: int = len(Word)
@@ -56,8 +61,50 @@ class Layout:
     parameters: dict[tuple[str, str], int] = field(default_factory=dict)
     tables: dict[Table, int] = field(default_factory=dict)
     stores: list[Store] = field(default_factory=list)
+    fixed: dict[int, int | Unit] = field(default_factory=dict)
     exits: list[Callable[[], ModelError] | Store] = field(default_factory=list)
 
     def reserve(self, words: int = 1) -> int:
-        self.size += words
+        """The first of some new words. Room for a vector starts a cache line."""
+        self.size += words + (-self.size % LINE if words >= LINE else 0)
         return self.size - words
+
+
+class Frame:
+    """How the function `f` reaches the frame at `base`.
+
+    A piece of a large graph also has an `operand_list`. It reads from there the numbers that
+    would tell it from similar pieces, so that they can all share its code.
+    """
+
+    def __init__(
+        self, f: Function, base: Reg, layout: Layout, operand_list: Reg | None = None
+    ) -> None:
+        self.f, self.base, self.layout, self.operand_list = f, base, layout, operand_list
+        self.operands: list[int] = []
+
+    def constant(self, value: float, dtype: str = U64) -> Reg:
+        known = literal(value, dtype)
+        if self.operand_list is None:
+            return known
+        self.operands.append(int(known.text, 0))
+        return self.f.load(self.f.at(self.operand_list, len(self.operands) - 1), dtype)
+
+    def address(self, word: int) -> Reg:
+        return self.f.at(self.base, word.value if isinstance(word, Word) else self.constant(word))
+
+    def read(self, word: int, dtype: str = U64, width: int = 1) -> Reg:
+        return self.f.load(self.address(word), dtype, width)
+
+    def write(self, word: int, value: Reg) -> None:
+        self.f.store(value, self.address(word))
+
+    def add(self, word: int, amount: Reg) -> Reg:
+        place = self.address(word)
+        total = self.f.op("fadd", self.f.load(place, F64, amount.width), amount)
+        self.f.store(total, place)
+        return total
+
+    def exit_if(self, condition: Reg, outcome: Callable[[], ModelError] | Store) -> None:
+        self.layout.exits.append(outcome)
+        self.f.leave_if(self.f.any(condition), lambda: self.constant(len(self.layout.exits)))

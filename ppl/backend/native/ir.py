@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ppl.backend.native.jit import Target
+from ppl.backend.native.jit import ENTRY, Target
 from ppl.graph.ops import BOOL, F64, U32, U64
 
 PTR = "pointer"
@@ -24,6 +24,13 @@ class Reg(NamedTuple):
     @property
     def is_literal(self) -> bool:
         return self.text[0] != "%"
+
+
+class Unit(NamedTuple):
+    """The IR of one function, and the library routines that it calls."""
+
+    text: str
+    callees: frozenset[str]
 
 
 def literal(value: Any, dtype: str = U64) -> Reg:
@@ -46,10 +53,11 @@ class Function:
         self._label = "entry"
         self._serial = itertools.count()
 
-    def text(self, name: str, result: Reg) -> str:
-        head = f'define {self.type(result)} @"{name}"({self._list(self._parameters)}) nounwind {{'
+    def unit(self, result: Reg) -> Unit:
+        """The finished function, which ends by returning `result`."""
+        head = f"define {self.type(result)} @{ENTRY}({self._list(self._parameters)}) nounwind {{"
         body = ["entry:", *self._prologue, *self._lines, f"ret {self.typed(result)}", "}"]
-        return "\n".join([*self._declarations.values(), head, *body])
+        return Unit("\n".join([*self._declarations.values(), head, *body]), frozenset(self.callees))
 
     def parameter(self, dtype: str, width: int = 1) -> Reg:
         self._parameters.append(self._fresh(dtype, width))
@@ -118,6 +126,13 @@ class Function:
         condition, a, b = self.alike(condition, a, b)
         return self.emit(f"select {self._bits(condition)}, {self._list([a, b])}", *a[1:])
 
+    def zero_unless(self, mask: Reg, x: Reg) -> Reg:
+        """For a vector mask and a float."""
+        if self.target.mask_registers:
+            return self.select(mask, x, 0)
+        bits = self.op("and", self.cast("bitcast", x, U64), mask._replace(dtype=U64))
+        return self.cast("bitcast", bits, F64)
+
     def negation(self, x: Reg) -> Reg:
         return self.op("xor", x, 1 if x.dtype == BOOL else -1)
 
@@ -134,6 +149,9 @@ class Function:
         """A uint64 with a bit for each lane."""
         packed = self.emit(f"bitcast {self._bits(self.splat(mask))} to i{self.lanes}", U64)
         return self.emit(f"zext i{self.lanes} {packed.text} to i64", U64)
+
+    def first_bit(self, bitmask: Reg) -> Reg:
+        return self.call("llvm.cttz.i64", [bitmask, literal(True, BOOL)], U64)
 
     def any(self, mask: Reg) -> Reg:
         if mask.width == 1:
@@ -232,7 +250,8 @@ class Function:
         self._branch(goes_on(*state), body, after, rare=False)
         self._start(body)
         self._lines[place] = "\n".join(
-            f"{now.text} = phi {self.type(now)} [{old.text}, %{before}], [{new.text}, %{self._label}]"
+            f"{now.text} = phi {self.type(now)} [{old.text}, %{before}], "
+            f"[{new.text}, %{self._label}]"
             for now, old, new in zip(state, initial, step(*state), strict=True)
         )
         self._lines.append(f"br label %{head}")
@@ -250,7 +269,7 @@ class Function:
 
     def each_lane(self, bitmask: Reg, body: Callable[[Reg], object]) -> None:
         def step(bits: Reg) -> list[Reg]:
-            body(self.call("llvm.cttz.i64", [bits, literal(True, BOOL)], U64))
+            body(self.first_bit(bits))
             return [self.op("and", bits, self.op("sub", bits, 1))]
 
         self.repeat([bitmask], lambda bits: self.op("icmp ne", bits, 0), step)

@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
+ENTRY = "ppl.function"
+"""The name of the one function in a module."""
+
 # What PPL_CPU may name, and the feature that marks it.
 _LIMITED = {"x86-64": "sse2", "haswell": "avx2"}
 _serial = itertools.count()
@@ -76,10 +79,10 @@ def object_code(text: str, target: Target) -> bytes:
     return bytes(_machine(target).emit_object(module))
 
 
-def compile_function(text: str, name: str, imports: Mapping[str, int], target: Target) -> Code:
+def compile_function(text: str, imports: Mapping[str, int], target: Target) -> Code:
     """The function may call `imports`, given by address, and the C library."""
     library = llvm.JITLibraryBuilder().add_object_img(object_code(text, target))
     for symbol, address in imports.items():
         library.import_symbol(symbol, address)
-    owner = library.add_current_process().export_symbol(name).link(_linker(), str(next(_serial)))
-    return Code(owner[name], owner)
+    owner = library.add_current_process().export_symbol(ENTRY).link(_linker(), str(next(_serial)))
+    return Code(owner[ENTRY], owner)

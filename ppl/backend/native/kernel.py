@@ -11,35 +11,35 @@ import numpy as np
 from ppl.backend import limits
 from ppl.backend.evaluator import table_values
 from ppl.backend.native import jit, library
-from ppl.backend.native.frame import Layout, Store, Word
-from ppl.backend.native.source import Totals, kernel_source
+from ppl.backend.native.frame import FINISHED, UNDEFINED, Layout, Store, Word
+from ppl.backend.native.ir import Unit
+from ppl.backend.native.memory import PADDING
+from ppl.backend.native.source import kernel_source
 from ppl.backend.program import Block, Output, Program
 from ppl.graph.lanes import GROUP_SIZE
 
-_ALL_ONES = (1 << 64) - 1
 _compiling = threading.Lock()
-
-
-@functools.lru_cache(maxsize=256)
-def _compiled(text: str, callees: frozenset[str], target: jit.Target) -> jit.Code:
-    return jit.compile_function(text, "kernel", library.addresses(callees, target), target)
+_compiled = functools.lru_cache(maxsize=512)(library.compile_unit)
 
 
 class NativeKernel:
     def __init__(self, program: Program) -> None:
         target = jit.current_target()
-        text, callees, self._layout, self._cost = kernel_source(program, target)
+        unit, layout, self._totals, self._cost = kernel_source(program, target)
+        units = {unit, *(piece for piece in layout.fixed.values() if isinstance(piece, Unit))}
         with _compiling:
-            self._code = _compiled(text, frozenset(callees), target)
-        self._call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(self._code.address)
-        self._program, self._lanes = program, target.lanes
-        self._totals = Totals.of(program, target.lanes)
-        empty = Output.empty(program, Block(0, 0))
-        parts = [np.zeros(self._totals.maxima), empty.maxima, *empty.bins]
-        self._no_totals = np.concatenate([part.ravel() for part in parts])
-        self._tables = {table: _padded(table_values(table, {})) for table in self._layout.tables}
+            self._code = {each: _compiled(each, target) for each in units}
+        self._call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(self._code[unit].address)
+        self._program, self._layout, self._lanes = program, layout, target.lanes
+        self._tables = {table: _padded(table_values(table, {})) for table in layout.tables}
         self._named = [table for table in self._tables if table.name]
         self._threads = threading.local()
+        totals, empty = self._totals, Output.empty(program, Block(0, 0))
+        self._no_totals: list[tuple[slice, float | np.ndarray]] = [
+            (slice(totals.recent.start, totals.sums.stop), 0.0),
+            (totals.maxima, -np.inf),
+        ]
+        self._no_totals += zip(totals.bins, (rows.ravel() for rows in empty.bins), strict=True)
 
     def run(self, block: Block) -> Output:
         if not hasattr(self._threads, "frame"):
@@ -47,17 +47,22 @@ class NativeKernel:
         frame: _Frame = self._threads.frame
         columns = self._bind(frame, block)
         while True:
-            np.copyto(frame.totals, self._no_totals)
-            frame.words[Word.WORK], frame.words[Word.UNDEFINED] = 0, _ALL_ONES
-            if not (status := self._call(frame.address)):
-                return self._output(frame, block, columns)
+            frame.words[Word.WORK] = 0
+            for words, nothing in self._no_totals:
+                frame.floats[words] = nothing
+            status = self._call(frame.address)
+            if status in (FINISHED, UNDEFINED):
+                undefined = block.start + frame.words[Word.UNDEFINED_AT] if status else None
+                return self._output(frame.floats, block, columns, undefined)
             outcome = self._layout.exits[status - 1]
             if not isinstance(outcome, Store):
                 raise outcome()
             frame.enlarge(outcome)
 
     def _new_frame(self) -> _Frame:
-        frame = _Frame(self._layout, self._lanes, self._totals.end, len(self._program.columns))
+        frame = _Frame(self._layout, self._lanes, len(self._program.columns))
+        for word, value in self._layout.fixed.items():
+            frame.words[word] = self._code[value].address if isinstance(value, Unit) else value
         for table, values in self._tables.items():
             frame.set_table(self._layout.tables[table], values)
         return frame
@@ -79,45 +84,35 @@ class NativeKernel:
         frame.set_columns(columns)
         return None if columns is None else columns[:, : block.count]
 
-    def _output(self, frame: _Frame, block: Block, columns: np.ndarray | None) -> Output:
-        at, totals, sizes = self._totals, frame.totals, (bins.size for bins in self._program.bins)
-        maxima = totals[at.maxima : at.maxima + len(self._program.maxima) * GROUP_SIZE]
-        undefined = frame.words[Word.UNDEFINED]
+    def _output(
+        self, floats: np.ndarray, block: Block, columns: np.ndarray | None, undefined: int | None
+    ) -> Output:
         with np.errstate(all="ignore"):
-            sums = np.add.reduce(totals[at.sums : at.maxima].reshape(-1, self._lanes), axis=1)
-        return Output(
-            columns,
-            sums,
-            maxima.reshape(-1, GROUP_SIZE).copy(),
-            [
-                totals[k : k + 4 * n].reshape(n, 4).copy()
-                for k, n in zip(at.bins, sizes, strict=True)
-            ],
-            float(frame.views["float64"][Word.WORK]) + self._cost * block.count,
-            None if undefined == _ALL_ONES else block.start + undefined,
-        )
+            sums = np.add.reduce(floats[self._totals.sums].reshape(-1, self._lanes), axis=1)
+        maxima = floats[self._totals.maxima].reshape(-1, GROUP_SIZE).copy()
+        bins = [floats[words].reshape(-1, 4).copy() for words in self._totals.bins]
+        work = float(floats[Word.WORK]) + self._cost * block.count
+        return Output(columns, sums, maxima, bins, work, undefined)
 
 
 class _Frame:
     """One thread's frame, and the arrays that it points to."""
 
-    def __init__(self, layout: Layout, lanes: int, totals: int, columns: int) -> None:
-        memory = _aligned(layout.size)
+    def __init__(self, layout: Layout, lanes: int, columns: int) -> None:
+        memory = self.floats = _aligned(layout.size)
         self.address: int = memory.ctypes.data
         self.words = memory.data.cast("B").cast("Q")
         self.views = {"float64": memory, "uint64": memory.view(np.uint64)}
         self.views |= {"uint32": memory.view(np.uint32)[::2], "bool": memory.view(bool)[::8]}
-        self.totals = _aligned(totals)
         self._layout, self._lanes = layout, lanes
         self._pointed: dict[int, np.ndarray] = {}
-        self._point(Word.TOTALS, self.totals)
         self._discard = _aligned(columns * lanes).ctypes
         for store in layout.stores:
             self._allocate(store, store.length)
 
     def set_table(self, word: int, padded: np.ndarray) -> None:
-        self._point(word, padded[GROUP_SIZE:])
-        self.words[word + 1] = len(padded) - 2 * GROUP_SIZE - 1
+        self._point(word, padded[PADDING:])
+        self.words[word + 1] = len(padded) - 2 * PADDING - 1
 
     def set_given(self, given: np.ndarray, stride: int) -> None:
         if given.shape[1] < stride:
@@ -128,7 +123,7 @@ class _Frame:
 
     def set_columns(self, columns: np.ndarray | None) -> None:
         words = self.words
-        words[Word.KEEP] = 0 if columns is None else _ALL_ONES
+        words[Word.KEEP] = 0 if columns is None else (1 << 64) - 1
         words[Word.COLUMNS] = (self._discard if columns is None else columns.ctypes).data
         words[Word.COLUMN_STRIDE] = self._lanes if columns is None else columns.shape[1]
 
@@ -159,7 +154,6 @@ def _aligned(size: int) -> np.ndarray:
 
 
 def _padded(values: np.ndarray) -> np.ndarray:
-    """The table between two runs of its last entry, which is what an index outside it reads."""
-    padded = np.full(len(values) + 2 * GROUP_SIZE, values[-1])
-    padded[GROUP_SIZE:-GROUP_SIZE] = values
+    padded = np.full(len(values) + 2 * PADDING, values[-1])
+    padded[PADDING:-PADDING] = values
     return padded

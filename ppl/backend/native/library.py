@@ -4,35 +4,35 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from ppl.backend.foreign import special_address
 from ppl.backend.functions import FORMULAS
 from ppl.backend.native import jit
 from ppl.backend.native.arithmetic import inline, pick
-from ppl.backend.native.ir import PTR, Function, Reg, literal, symbol
+from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal, symbol
 from ppl.backend.philox import pair_bits, sample_bits
 from ppl.graph.ops import BOOL, F64, U32, U64
 
 NOTHING = literal(0)
 
 
-def addresses(names: Iterable[str], target: jit.Target) -> dict[str, int]:
-    """Where these routines are, by symbol."""
-    return {symbol(name): _compiled(name, target).address for name in names}
+def compile_unit(unit: Unit, target: jit.Target) -> jit.Code:
+    """Compiles a function, after the routines that it calls."""
+    imports = {symbol(name): _routine(name, target).address for name in unit.callees}
+    return jit.compile_function(unit.text, imports, target)
 
 
 @functools.cache
-def _compiled(name: str, target: jit.Target) -> jit.Code:
+def _routine(name: str, target: jit.Target) -> jit.Code:
     kind, *options = name.split("-")
     if kind == "scipy":
         return jit.Code(special_address(options[0], int(options[1])), None)
-    text, callees = source(name, target)
-    return jit.compile_function(text, symbol(name), addresses(callees, target), target)
+    return compile_unit(source(name, target), target)
 
 
-def source(name: str, target: jit.Target) -> tuple[str, set[str]]:
-    """A routine's IR, and the routines that it calls. Words after the first are its options."""
+def source(name: str, target: jit.Target) -> Unit:
+    """In a routine's name, the words after the first are its options."""
     f = Function(target)
     kind, *options = name.split("-")
     if kind in FORMULAS:
@@ -40,7 +40,7 @@ def source(name: str, target: jit.Target) -> tuple[str, set[str]]:
         (result,) = inline(f, FORMULAS[kind], [f.parameter(F64, f.lanes) for _ in range(arity)])
     else:
         result = _ROUTINES[kind](f, *options)
-    return f.text(symbol(name), result), f.callees
+    return f.unit(result)
 
 
 def _philox_pairs(f: Function) -> Reg:
