@@ -14,7 +14,8 @@ import numpy as np
 from ppl import estimation
 from ppl.compiler import compile_model
 from ppl.errors import ModelError, Source, Span
-from ppl.estimation.executors import Cluster, Threads
+from ppl.estimation.cluster import Cluster
+from ppl.estimation.executors import Threads
 from ppl.graph.model import Graph
 from ppl.output.results import Results
 from ppl.output.samples import select
@@ -120,15 +121,12 @@ class Model:
         selection = select(graph, _names(names))
         return selection.columns, self._draws(graph, selection.nodes, whole("n", n), seed, threads)
 
-    def explain(
-        self, *, seed: int | None = None, set: Settings | None = None, threads: int | None = None
-    ) -> str:
+    def explain(self, *, seed: int | None = None, set: Settings | None = None) -> str:
         """Each query's graph, samplers and method, with the reasons for choosing them."""
         from ppl.output.explain import explanation_text
 
         graph, seed = self._prepare(set, seed)
-        with self._executor(threads) as executor:
-            explanations = estimation.explain(graph, self.registry, seed=seed, executor=executor)
+        explanations = estimation.explain(graph, self.registry, seed=seed)
         return explanation_text(graph, explanations)
 
     def __repr__(self) -> str:

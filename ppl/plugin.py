@@ -34,7 +34,7 @@ from ppl.graph.lanes import (
 from ppl.graph.logic import check
 from ppl.graph.loops import Loop, stored, total
 from ppl.graph.model import Draw, Options, Statistic, Variable
-from ppl.graph.node import Node, Table, Value, apply, astype, fma, number, special
+from ppl.graph.node import Node, Table, Value, apply, as_node, astype, fma, number, special, view
 from ppl.graph.point import Point
 from ppl.planner.address import Address, Coordinates, independent
 from ppl.planner.context import Context
@@ -80,6 +80,7 @@ __all__ = [
     "Variable",
     "Warp",
     "apply",
+    "as_node",
     "astype",
     "check",
     "combine",
@@ -106,4 +107,5 @@ __all__ = [
     "tabulate",
     "take_lanes",
     "total",
+    "view",
 ]

@@ -20,7 +20,7 @@ exit status:
 _COMMANDS = {
     "run": ("answer a model's queries", "seed set samples threads json report scheduler"),
     "sample": ("write a model's samples as CSV or Parquet", "names n output seed set threads"),
-    "explain": ("show each query's graph, samplers and method, and why", "seed set threads"),
+    "explain": ("show each query's graph, samplers and method, and why", "seed set"),
     "check": ("look for errors without sampling", "set"),
     "plugins": ("list samplers, methods and families", "check"),
 }

@@ -56,7 +56,7 @@ def sample(call: Namespace) -> bool:
 
 
 def explain(call: Namespace) -> bool:
-    _print(_model(call).explain(seed=call.seed, threads=call.threads))
+    _print(_model(call).explain(seed=call.seed))
     return True
 
 

@@ -27,6 +27,11 @@ class Options:
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     proposals: tuple[tuple[Variable, Any], ...] = ()
 
+    @property
+    def given(self) -> bool:
+        """Whether it has any arguments."""
+        return bool(self.args or self.kwargs or self.proposals)
+
 
 @dataclass(frozen=True, eq=False)
 class Variable:

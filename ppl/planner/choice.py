@@ -113,7 +113,7 @@ def _forced(
             raise ModelError(f"`{name}` {lack}, which {wanted_by} requires", hint=hint)
     except ModelError as error:
         raise error.at(via.span) from error.__cause__
-    others = {other: f"`via` names {name}" for other in registry.providers("ppl_sampler")}
+    others = dict.fromkeys(registry.providers("ppl_sampler"), f"`via` names {name}")
     del others[name]
     lack = _lack(offer, prefers)
     note = lack and f"`via {name}` {lack}, which weakens {wanted_by}; the estimate is unbiased"

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,10 +39,16 @@ class Plan:
     obeys_via: bool = True
     choices: dict[Variable, Choice] = field(default_factory=dict)
 
-    def lower(self, roots: Sequence[Node], points: Points = independent, **copy: Any) -> list[Node]:
-        """`roots`, computed from `points`. `copy` and `copies` are passed on to each `Address`."""
+    def lower(
+        self,
+        roots: Sequence[Node],
+        points: Points = independent,
+        copy: Callable[[Variable], Value] = lambda _: 0,
+        copies: int = 1,
+    ) -> list[Node]:
+        """`roots`, computed from `points`, with each variable drawn as in one `copy` of the model."""
         proposed = [operand for law in self.laws.values() for operand in law.operands]
-        return _Lowering(self, points, copy).run(roots, proposed)
+        return _Lowering(self, points, copy, copies).run(roots, proposed)
 
     def choice(self, variable: Variable, coupled: bool = False) -> Choice:
         if variable not in self.choices:
@@ -92,8 +97,10 @@ def _by_quantile(law: Law) -> Offer:
 
 
 class _Lowering:
-    def __init__(self, plan: Plan, points: Points, copy: Mapping[str, Any]) -> None:
-        self.plan, self.points, self.copy = plan, points, copy
+    def __init__(
+        self, plan: Plan, points: Points, copy: Callable[[Variable], Value], copies: int
+    ) -> None:
+        self.plan, self.points, self.copy, self.copies = plan, points, copy, copies
         self.traced: dict[tuple[object, ...], tuple[str, Any]] = {}
         self.attempts: dict[int, Node] = {}
         self.lowered: dict[int, Node] = {}
@@ -138,9 +145,9 @@ class _Lowering:
 
     def context(self, draw: Draw) -> Context:
         extents = tuple(loop.most_passes for loop in draw.variable.loops)
-        address = Address(draw.variable.stream, (), tuple(draw.passes), extents)
+        stream, copy = draw.variable.stream, self.copy(draw.variable)
+        address = Address(stream, (), tuple(draw.passes), extents, copy=copy, copies=self.copies)
         points = self.points if draw.source is None else lambda _: Point.unpack(draw.source)
-        address = dataclasses.replace(address, **self.copy)
         return Context(self.plan.registry, points, address, self.plan.requires)
 
 

@@ -13,6 +13,7 @@ from ppl.graph.node import Node, Value
 from ppl.planner.address import Points
 from ppl.planner.context import Context
 from ppl.planner.offers import Guarantee
+from ppl.planner.space import Space
 
 REPLICATES = 32
 REPLICATE_BITS = 35
@@ -54,7 +55,8 @@ class Method:
         power of two, aligned to their size, with the parameters `replicate`, `start` and `count`.
     Weights
         `laws` replace those of some variables, each with its `log_weights` entry. Or `warp` moves
-        the whole normal space. No weight is above `max_weight`, and an undefined sample with a
+        a whole normal space: `space`, or else the problem's. A mean is estimated as its entry in
+        `baselines`, or 0, plus the weighted mean of the rest. No weight is above `max_weight`, and an undefined sample with a
         weight below `negligible` is a note rather than an error. `doubt(statistic, half_width)`
         says why an interval that narrow cannot be trusted, or is None.
     Controls
@@ -71,6 +73,8 @@ class Method:
     laws: Mapping[Variable, Law] = field(default_factory=dict)
     log_weights: Mapping[Variable, Node] = field(default_factory=dict)
     warp: Callable[[Context], Warp] | None = None
+    space: Space | None = None
+    baselines: Mapping[Statistic, float] = field(default_factory=dict)
     max_weight: float = math.inf
     negligible: float = 0.0
     doubt: Callable[[Statistic, float], str | None] | None = None

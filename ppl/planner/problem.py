@@ -64,7 +64,10 @@ class Survey:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """One query, in every scenario. The base scenario comes first."""
+    """One query, in every scenario. The base scenario comes first.
+
+    In a `rehearsal`, which is `ppl check`, a method checks its arguments but samples nothing.
+    """
 
     queries: tuple[Query, ...]
     scenarios: tuple[Scenario, ...]
@@ -72,6 +75,7 @@ class Problem:
     seed: int
     registry: Registry
     survey: Survey
+    rehearsal: bool = False
 
     @property
     def query(self) -> Query:

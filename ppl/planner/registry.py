@@ -69,13 +69,13 @@ class Registry:
         self.faults: dict[str, str] = {}
         self._manager = _Manager("ppl")
         self._manager.add_hookspecs(hooks)
-        installed = _entry_points()
-        known = [entry.name for entry, _, _ in installed] + list(extra)
+        entries = installed()
+        known = [entry.name for entry, _, _ in entries] + list(extra)
         for name in sorted(self.blocked.difference(known)):
             raise ModelError(
                 f"there is no plugin `{name}` to block", hint=did_you_mean(name, known)
             )
-        for entry, package, version in installed:
+        for entry, package, version in entries:
             self._add(entry.name, entry.load, package, version)
         for name, plugin in extra.items():
             self._add(name, functools.partial(lambda given: given, plugin), "local", "0")
@@ -149,8 +149,8 @@ class Registry:
             return found.function(*(arguments[argument] for argument in found.argnames))
 
 
-def _entry_points() -> list[tuple[importlib.metadata.EntryPoint, str, str]]:
-    """With package and version. Built-ins come first, so a repeated name cannot displace one."""
+def installed() -> list[tuple[importlib.metadata.EntryPoint, str, str]]:
+    """Entry points with package and version. Built-ins come first, so nothing displaces one."""
     entries = sorted(
         importlib.metadata.entry_points(group="ppl"),
         key=lambda entry: (not entry.value.startswith(_OWN_PACKAGE), entry.name, entry.value),

@@ -1,0 +1,129 @@
+"""Scrambled Sobol points, addressed inside the kernel.
+
+A coordinate is the XOR of the direction numbers (Joe and Kuo 2008) picked by the bits of the
+sample's number. Each replicate scrambles it with a hash in which every digit depends only on those
+before it, which is Owen's nested scramble (Burley 2020). Uniforms with no fixed place, in
+retries and loops of random length, stay independent, so the estimate stays unbiased.
+"""
+
+import functools
+import importlib.resources
+
+import numpy as np
+
+from ppl.plugin import (
+    GROUP,
+    GROUP_SIZE,
+    REPLICATES,
+    Address,
+    Coordinates,
+    Decline,
+    Guarantee,
+    Method,
+    Options,
+    Point,
+    Problem,
+    Table,
+    Value,
+    apply,
+    as_node,
+    astype,
+    independent,
+    mix,
+    parameter,
+    take_lanes,
+)
+
+_DIMENSIONS = 2048
+_FEWEST = 256 * REPLICATES
+# A dimension's row holds the XORs for a sample's low 5 bits, then for each further 7 of its 32.
+_DIGITS = (5, 7, 7, 7, 6)
+_ROW = sum(2**width for width in _DIGITS)
+
+
+def ppl_method(problem: Problem, options: Options | None) -> Method | Decline:
+    if options is None:
+        if (problem.query.samples or _FEWEST) < _FEWEST:
+            return Decline(f"needs at least {_FEWEST} samples")
+        if not any(all(loop.most_passes for loop in v.loops) for v in problem.variables):
+            return Decline("no variable has a fixed place in a sample")
+    elif options.given:
+        return Decline("it takes no arguments")
+    return Method(
+        bid=4,
+        reason="evenly spread points cost no more than independent ones, and usually err far less",
+        prefers=Guarantee.INVERSION,
+        premium=np.inf if options else 1.4,
+        points=functools.partial(_point, Coordinates(problem.variables, _DIMENSIONS)),
+        unit="replicate",
+    )
+
+
+def _point(coordinates: Coordinates, address: Address) -> Point:
+    place = coordinates.locate(address)
+    if place is None:
+        return independent(address)
+    dimension = astype(as_node(place.dimension), "uint64")
+    key = mix(mix(address.key + (parameter("replicate", "uint64") << 8)) + dimension)
+    shift = mix(key)
+    x = _scrambled(reversed_coordinate(dimension, place.end), key)
+    # Digits past the 32nd depend on all before them, and a last shift makes the point exactly uniform.
+    rest = (x ^ x >> 15) * 0x2C1B3C6D
+    bits = astype(apply("reverse_bits", x), "uint64") << 32 | astype(rest, "uint64")
+    return Point.from_bits(bits ^ shift)
+
+
+def reversed_coordinate(dimension: Value, end: int) -> Value:
+    """The sample's unscrambled coordinate, as 32 bits with the first digit lowest."""
+    table = _table(max(1 << (end - 1).bit_length(), 16))
+    offset, group, high = dimension * _ROW + GROUP_SIZE, GROUP, 0
+    for width in _DIGITS[1:]:
+        high ^= table[offset + (group & 2**width - 1)]
+        offset, group = offset + 2**width, group >> width
+    return take_lanes(table, dimension * _ROW) ^ high
+
+
+def _scrambled(x: Value, key: Value) -> Value:
+    """Carries only move up, so each bit is flipped by a hash of those below it.
+
+    The multipliers are from Vegdahl's search for a hash of Laine and Karras's kind (2021).
+    """
+    x ^= x * 0x3D20ADEA
+    x = (x + astype(key, "uint32")) * (astype(key >> 32, "uint32") | 1)
+    x ^= x * 0x05526C56
+    return x ^ x * 0x53A22864
+
+
+@functools.cache
+def _table(dimensions: int) -> Table:
+    directions = iter(apply("reverse_bits", _directions(dimensions)).T)
+    parts = []
+    for width in _DIGITS:
+        part = np.zeros((dimensions, 1), np.uint32)
+        for _ in range(width):
+            part = np.hstack([part, part ^ next(directions)[:, None]])
+        parts.append(part)
+    return Table(np.hstack(parts).ravel())
+
+
+def _directions(dimensions: int) -> np.ndarray:
+    """32 direction numbers for each dimension, by the recurrence of its primitive polynomial."""
+    polynomials, initial = (array[:dimensions] for array in _joe_kuo())
+    degrees = np.frexp(polynomials)[1] - 1
+    rows = np.arange(dimensions)
+    m = np.ones((dimensions, 32), np.int64)
+    for k in range(32):
+        value = m[rows, k - degrees]
+        for back in range(1, min(k, degrees.max()) + 1):
+            used = (back <= degrees) & (polynomials >> np.maximum(degrees - back, 0) & 1)
+            value = value ^ used * (m[:, k - back] << back)
+        m[1:, k] = np.where(k < degrees, initial[:, min(k, initial.shape[1] - 1)], value)[1:]
+    return (m << 31 - np.arange(32)).astype(np.uint32)
+
+
+@functools.cache
+def _joe_kuo() -> tuple[np.ndarray, np.ndarray]:
+    """SciPy ships the published numbers. Reading its file avoids importing `scipy.stats`."""
+    path = importlib.resources.files("scipy") / "stats" / "_sobol_direction_numbers.npz"
+    with path.open("rb") as file, np.load(file) as numbers:
+        return numbers["poly"], numbers["vinit"]

@@ -1,0 +1,207 @@
+"""Queries that share one kernel: built, calibrated on a pilot, then run in rounds until answered."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from ppl.backend import load
+from ppl.backend.program import Block, Output
+from ppl.errors import ModelError
+from ppl.estimation.describe import DescribeQuestion
+from ppl.estimation.estimate import EstimateQuestion
+from ppl.estimation.executors import Executor, Runner
+from ppl.estimation.probes import probe
+from ppl.estimation.question import Question, Reading
+from ppl.estimation.schedule import Schedule
+from ppl.estimation.sensitivity import SensitivityQuestion
+from ppl.estimation.tally import Tally
+from ppl.estimation.tracker import Bench
+from ppl.estimation.undefined import explain_undefined
+from ppl.graph.lanes import GROUP_SIZE
+from ppl.graph.model import Graph, Variable
+from ppl.graph.node import Node, Value
+from ppl.planner.address import stable_hash
+from ppl.planner.lowering import attempts
+from ppl.planner.methods import REPLICATE_BITS
+from ppl.planner.problem import WORK_PER_SECOND, Problem, Survey
+from ppl.planner.selection import Selection
+from ppl.planner.space import Space
+
+QUESTIONS: dict[str, type[Question]] = {
+    "estimate": EstimateQuestion,
+    "describe": DescribeQuestion,
+    "sensitivity": SensitivityQuestion,
+}
+_MOST_REFITS = 8
+
+
+class Batch:
+    """`readings` and `spent` hold each question's latest answer, and the evaluations behind it."""
+
+    def __init__(self, graph: Graph, problems: Sequence[Problem], selection: Selection) -> None:
+        self.graph, self.problem, self.selection = graph, problems[0], selection
+        self.plan = selection.plan(self.problem)
+        self._points, log_weight = selection.trace(self.problem)
+        self.bench = Bench(selection, log_weight)
+        kind = QUESTIONS[self.problem.query.kind]
+        self._copies = kind.copies
+        self.questions = [kind(problem, self.bench, self.lower) for problem in problems]
+        self.trackers = [tracker for question in self.questions for tracker in question.trackers]
+        self._attempts = {v: self._count_attempts(v) for v in self.problem.variables if v.via}
+        self.program = self.bench.sinks.program(self.lower)
+        self.tally = Tally.empty(self.program)
+        self.readings: dict[Question, list[Reading]] = {}
+        self.spent: dict[Question, int] = {}
+        self.open = list(self.questions)
+        self._before = 0
+
+    def lower(
+        self, roots: Sequence[Node], copy: Callable[[Variable], Value] = lambda _: 0
+    ) -> list[Node]:
+        return self.plan.lower(roots, self._points, copy, self._copies)
+
+    def _count_attempts(self, variable: Variable) -> tuple[int, int] | None:
+        if variable.law.size is not None:
+            return None
+        made = attempts(self.problem.draw(variable))
+        rows = self.bench.sinks.sum
+        return rows(variable.total(made)), rows(variable.total(made > 0))
+
+    def acceptance(self, variable: Variable) -> float | None:
+        """The share of a forced sampler's attempts that it kept."""
+        rows = self._attempts.get(variable)
+        made, kept = self.tally.sums.sum(0)[list(rows)] if rows else (0, 0)
+        return float(kept / made) if made > 0 else None
+
+    def run(self, executor: Executor, progress: Callable[[float], None]) -> None:
+        """After Ctrl-C, the questions left `open` have a reading of the samples so far."""
+        work = self._calibrate()
+        self._probe()
+        evaluations = self.questions[0].evaluations
+        schedule = Schedule(self.problem.query, self.selection.design.unit, work, evaluations)
+        runner = executor.runner(self.program)
+        n, refits = schedule.first, 0
+        goal = schedule.limit
+        try:
+            while self.open:
+                for tally in self._extend(runner, schedule, n):
+                    self.tally = tally
+                    progress(tally.count / max(goal, n))
+                self._read()
+                wanted = {q: schedule.next(n, self.readings[q]) for q in self.open}
+                stale = [
+                    q for q in self.open if refits < _MOST_REFITS and self._stale(q, n, wanted[q])
+                ]
+                self.open = [q for q in self.open if wanted[q] > n or q in stale]
+                blurred = any(t.coarseness > 1 for q in stale for t in q.binned)
+                if not blurred:
+                    n = min((wanted[q] for q in self.open if wanted[q] > n), default=n)
+                if stale:
+                    refits += 1
+                    self._start_again()
+                if self.problem.query.within or not self.problem.query.samples:
+                    worst = max(
+                        (r.shortfall for q in self.open for r in self.readings[q]), default=1
+                    )
+                    goal = int(min(schedule.limit, max(self.tally.count, 1) * min(worst, 1e6) ** 2))
+        except KeyboardInterrupt:
+            if self.tally.count:
+                self._read()
+            raise
+
+    def _read(self) -> None:
+        for question in self.open:
+            self.readings[question] = question.read(self.tally)
+            self.spent[question] = self._before + self.tally.count * question.evaluations
+
+    def _stale(self, question: Question, n: int, wanted: int) -> bool:
+        """Whether bins are too coarse for the answer, or will be after the next round."""
+        query = question.query
+        fixed = query.samples and not query.within
+        if not fixed and all(r.shortfall <= 1 and not r.verdict for r in self.readings[question]):
+            return False
+        growth = wanted / n if self.selection.design.unit == "replicate" else math.sqrt(wanted / n)
+        coarseness = max((tracker.coarseness for tracker in question.binned), default=0)
+        return coarseness > 1 or (wanted >= 2 * n and coarseness * growth > 0.3)
+
+    def _start_again(self) -> None:
+        self._before += self.tally.count
+        self.tally = Tally.empty(self.program)
+        for question in self.open:
+            for tracker in question.binned:
+                tracker.refit()
+
+    def _block(self, purpose: str, replicate: int, start: int, count: int) -> Block:
+        place = {"replicate": replicate, "start": start, "count": count}
+        arguments = {
+            **self.bench.arguments,
+            **place,
+            "seed": stable_hash(self.problem.seed, purpose),
+        }
+        return Block(
+            (replicate << REPLICATE_BITS) + start, count, arguments, keep=purpose == "pilot"
+        )
+
+    def _checked(self, block: Block, output: Output) -> Output:
+        if output.undefined is not None:
+            raise self._undefined(block, output.undefined)
+        return output
+
+    def _undefined(self, block: Block, sample: int) -> ModelError:
+        roots = [node for tracker in self.trackers for node in tracker.reached]
+        return explain_undefined(
+            self.graph, roots, self.lower, block, sample, self.problem.query.span
+        )
+
+    def _extend(self, runner: Runner, schedule: Schedule, n: int) -> Iterator[Tally]:
+        """Tallies on the way to `n` samples, each with all replicates equally far along."""
+        ahead, behind = itertools.tee(schedule.sweeps(self.tally.count, n))
+        final = functools.partial(self._block, "final")
+        outputs = runner(final(*place) for sweep in ahead for place in sweep)
+        for sweep in behind:
+            tally = self.tally.copy()
+            for place, output in zip(sweep, outputs, strict=False):
+                if output.undefined is not None:
+                    raise self._undefined(final(*place), output.undefined)
+                tally.add(place[0], place[2], output)
+            yield tally
+
+    def _calibrate(self) -> float:
+        """Centres and scales the trackers, and returns the work of one sample."""
+        kernel = load(self.program)
+
+        def pilot(count: int) -> Output:
+            block = self._block("pilot", 0, 0, count)
+            self._before += count * self.questions[0].evaluations
+            return self._checked(block, kernel.run(block))
+
+        output = pilot(GROUP_SIZE)
+        work = max(output.work / GROUP_SIZE, 1)
+        wanted = max((tracker.pilot_size for tracker in self.trackers), default=0)
+        size = min(
+            wanted, WORK_PER_SECOND / 32 / work, (self.problem.query.samples or math.inf) / 4
+        )
+        if size >= 2 * GROUP_SIZE:
+            output = pilot(1 << int(math.log2(size)))
+        assert output.columns is not None
+        for tracker in self.trackers:
+            tracker.calibrate(output.columns)
+        return work
+
+    def _probe(self) -> None:
+        watched = [tracker for tracker in self.trackers if tracker.watched]
+        problem, laws = self.problem, self.plan.laws
+        if not watched or not problem.variables:
+            return
+        survey, roots = problem.survey, [root for t in watched for root in t.probe_roots]
+        if laws or self._attempts or self.selection.controls:
+            space = Space(problem.registry, problem.variables, problem.seed, laws, obeys_via=False)
+            survey = Survey(space, roots, problem.seed)
+        before = survey.space.evaluations
+        probes = probe(survey, lambda values: [x for t in watched for x in t.measure(values)])
+        self._before += survey.space.evaluations - before
+        for tracker in watched:
+            tracker.probes = probes

@@ -1,0 +1,186 @@
+"""Answering a model's queries: which share a kernel, and what is reported of each."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ppl.estimation.batch import QUESTIONS, Batch
+from ppl.estimation.executors import Executor
+from ppl.estimation.question import Question, Reading
+from ppl.estimation.results import Result
+from ppl.estimation.verdicts import Verdict
+from ppl.graph.model import Graph, Scenario, variables_of
+from ppl.planner.problem import Problem, Survey, roots_of
+from ppl.planner.registry import Registry, blamed_on
+from ppl.planner.selection import Selection, select
+from ppl.planner.space import Space
+
+_MOST_SHARING = 32
+_INTERRUPTED = Verdict("not-converged", "The run was interrupted.")
+
+
+def run(
+    graph: Graph,
+    registry: Registry,
+    *,
+    seed: int,
+    samples: int | None = None,
+    executor: Executor,
+    progress: Callable[[str, float], None] | None = None,
+) -> list[Result]:
+    """A result for each query in each scenario. Ctrl-C ends the run with what is known by then."""
+    results: dict[int, list[Result]] = {}
+    position = {query: k for k, query in enumerate(graph.scenarios[0].queries)}
+    try:
+        with np.errstate(all="ignore"):
+            for group in problems(graph, registry, seed, samples):
+                for job in _jobs(list(group.values())):
+                    places = [k for k, problem in group.items() if problem in job.problems]
+                    try:
+                        job.run(graph, executor, progress)
+                    finally:
+                        results.update(zip(places, job.results(), strict=False))
+    except KeyboardInterrupt:
+        pass
+    return [result for k in position.values() for result in results.get(k) or _unrun(graph, k)]
+
+
+def problems(
+    graph: Graph, registry: Registry, seed: int, samples: int | None = None
+) -> Iterator[dict[int, Problem]]:
+    """The queries by position, in groups that have the same variables and options."""
+    groups: dict[object, list[tuple[int, Any, Any]]] = {}
+    for k, queries in enumerate(zip(*(s.queries for s in graph.scenarios), strict=True)):
+        queries = tuple(dataclasses.replace(q, samples=samples or q.samples) for q in queries)
+        query, roots = queries[0], roots_of([s for q in queries for s in q.statistics])
+        methods = tuple(options.span.text for options in query.methods)
+        options = query.samples, query.within, query.relative, query.confidence, methods
+        likeness = (tuple(variables_of(roots)), options, query.kind == "estimate" or query)
+        groups.setdefault(likeness, []).append((k, queries, roots))
+    for (variables, *_), members in groups.items():  # type: ignore[misc]
+        for start in range(0, len(members), _MOST_SHARING):
+            some = members[start : start + _MOST_SHARING]
+            roots = [root for _, _, own in some for root in own]
+            survey = Survey(Space(registry, variables, seed), roots, seed)
+            yield {
+                k: Problem(queries, graph.scenarios, variables, seed, registry, survey)
+                for k, queries, _ in some
+            }
+
+
+@dataclasses.dataclass
+class _Job:
+    """Problems that one batch answers, and what choosing their methods took."""
+
+    selection: Selection
+    problems: list[Problem] = dataclasses.field(default_factory=list)
+    evaluations: int = 0
+    seconds: float = 0.0
+    batch: Batch | None = None
+
+    def run(
+        self, graph: Graph, executor: Executor, progress: Callable[[str, float], None] | None
+    ) -> None:
+        start, label = time.perf_counter(), self.problems[0].query.label
+        try:
+            self.batch = Batch(graph, self.problems, self.selection)
+            self.batch.run(executor, lambda share: progress(label, share) if progress else None)
+        finally:
+            self.seconds += time.perf_counter() - start
+
+    def results(self) -> Iterator[list[Result]]:
+        for question in self.batch.questions if self.batch else ():
+            assert self.batch
+            readings = self.batch.readings.get(question, ())
+            pairs = zip(question.problem.scenarios, readings, strict=False)
+            yield [self._result(self.batch, question, *pair) for pair in pairs]
+
+    def _result(
+        self, batch: Batch, question: Question, scenario: Scenario, reading: Reading
+    ) -> Result:
+        query, verdict = question.query, reading.verdict
+        if question in batch.open and not (verdict and verdict.status != "no-hits"):
+            verdict = _INTERRUPTED
+        elif not verdict and query.within and reading.shortfall > 1:
+            note = (
+                f"At the sample limit the interval was {reading.shortfall:.2g} times as wide as"
+                " asked. Raise the limit with `samples`, or loosen `within`."
+            )
+            verdict = Verdict("not-converged", note)
+        choices = {v: batch.plan.choices[v] for v in scenario.variables if v in batch.plan.choices}
+        samplers = {}
+        for variable, choice in choices.items():
+            entry: dict[str, Any] = {"name": choice.name}
+            if plugin := batch.plan.registry.plugins.get(choice.name):
+                entry |= {"package": plugin.package, "version": plugin.version}
+            if (acceptance := batch.acceptance(variable)) is not None:
+                entry["acceptance"] = acceptance
+            with blamed_on(choice.name):
+                samplers[variable.name] = entry | dict(choice.offer.details())
+        notes = [
+            *([verdict.note] if verdict else []),
+            *reading.notes,
+            *(f"`{v.name}`: {choice.note}." for v, choice in choices.items() if choice.note),
+            *self.selection.notes,
+            *(note for _, method in self.selection.methods for note in method.notes),
+        ]
+        return question.result(
+            kind=query.kind,
+            label=query.label,
+            scenario=scenario.name,
+            status=verdict.status if verdict else "ok",
+            confidence=query.confidence,
+            samples=self.evaluations + batch.spent[question],
+            seconds=self.seconds,
+            method=self.selection.names,
+            gain=reading.gain,
+            samplers=samplers,
+            notes=list(dict.fromkeys(notes)),
+            **reading.fields,
+        )
+
+
+def _jobs(group: list[Problem]) -> Iterator[_Job]:
+    """A method that weights or controls is fitted to one problem; the rest can share a pass."""
+    shared: dict[tuple[str, ...], _Job] = {}
+    for problem in group:
+        start, before = time.perf_counter(), problem.space.evaluations
+        selection = select(problem)
+        job = _Job(selection)
+        private = selection.weighting.weighted or selection.controls
+        if not private:
+            job = shared.setdefault(tuple(selection.names), job)
+        job.problems.append(problem)
+        own = selection.weighting.space
+        job.evaluations += problem.space.evaluations - before + (own.evaluations if own else 0)
+        job.seconds += time.perf_counter() - start
+        if private:
+            yield job
+    yield from shared.values()
+
+
+def _unrun(graph: Graph, position: int) -> list[Result]:
+    query = graph.scenarios[0].queries[position]
+    kind = QUESTIONS[query.kind]
+    return [
+        kind.result(
+            kind=query.kind,
+            label=query.label,
+            scenario=scenario.name,
+            status=_INTERRUPTED.status,
+            confidence=query.confidence,
+            samples=0,
+            seconds=0.0,
+            method=[],
+            gain=None,
+            samplers={},
+            notes=[_INTERRUPTED.note],
+            **kind.blank(),
+        )
+        for scenario in graph.scenarios
+    ]

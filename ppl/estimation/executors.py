@@ -1,0 +1,59 @@
+"""Where blocks run. Outputs come back in order, so the digits do not depend on who ran what."""
+
+from __future__ import annotations
+
+import collections
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Protocol, Self, TypeVar
+
+from ppl.backend import load
+from ppl.backend.program import Block, Output, Program
+
+T = TypeVar("T")
+Runner = Callable[[Iterable[Block]], Iterator[Output]]
+
+
+class Executor(Protocol):
+    def runner(self, program: Program) -> Runner:
+        """A function that runs blocks of `program`."""
+
+
+def in_order(submit: Callable[[T], Any], jobs: Iterable[T], window: int) -> Iterator[Any]:
+    """The results of `jobs`, with at most `window` of them in flight."""
+    pending: collections.deque[Future[Any]] = collections.deque()
+    try:
+        for job in jobs:
+            pending.append(submit(job))
+            if len(pending) >= window:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+class Threads:
+    """This machine's cores: all that the process may use, unless `count` is given."""
+
+    def __init__(self, count: int | None = None) -> None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        self.count = count or (len(affinity(0)) if affinity else os.cpu_count() or 1)
+        self._pool = ThreadPoolExecutor(self.count)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, function: Callable[[T], Any], jobs: Iterable[T]) -> Iterator[Any]:
+        if self.count == 1:
+            return map(function, jobs)
+        return in_order(lambda job: self._pool.submit(function, job), jobs, 4 * self.count)
+
+    def runner(self, program: Program) -> Runner:
+        run = load(program).run
+        return lambda blocks: self.map(run, blocks)

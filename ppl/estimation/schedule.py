@@ -1,0 +1,98 @@
+"""How many samples each round takes, and the blocks that they are cut into."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ppl.estimation.question import Reading
+from ppl.graph.lanes import GROUP_SIZE
+from ppl.graph.model import Query
+from ppl.planner.methods import REPLICATES
+from ppl.planner.problem import WORK_PER_SECOND
+
+_FIRST_ROUND = 256 * REPLICATES
+_STRIDE = GROUP_SIZE * REPLICATES
+_MOST_SAMPLES = 2**32 * REPLICATES
+_PATIENCE = 20
+"""A written `within` is pursued for this many times the default budget."""
+
+
+def block_size(work: float) -> int:
+    """A power of two of samples that takes a core some 10 ms."""
+    return 1 << min(max(int(math.log2(WORK_PER_SECOND / 128 / work)), 5), 22)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """`work` is one sample's, which takes `evaluations` of the model."""
+
+    query: Query
+    unit: str
+    work: float
+    evaluations: int
+
+    @property
+    def budget(self) -> int:
+        return self._rounded(max(WORK_PER_SECOND / self.work, _STRIDE))
+
+    @property
+    def limit(self) -> int:
+        query = self.query
+        if query.samples is None:
+            return self._rounded(self.budget * _PATIENCE) if query.within else self.budget
+        n = max(math.ceil(query.samples / self.evaluations), 2)
+        if self.unit == "replicate":
+            return self._rounded(n, up=query.within is None)
+        return min(max(n + n % 2, 4) if self.unit == "pair" else n, _MOST_SAMPLES)
+
+    @property
+    def first(self) -> int:
+        return min(_FIRST_ROUND, self.limit)
+
+    def next(self, n: int, readings: Sequence[Reading]) -> int:
+        """The total that the next round should reach: `n` itself if the query is answered."""
+        if self.query.samples and not self.query.within:
+            return min(self._rounded(8 * n), self.limit) if 16 * n <= self.limit else self.limit
+        return max(n, min(max(self._wanted(n, reading) for reading in readings), self.limit))
+
+    def _wanted(self, n: int, reading: Reading) -> int:
+        if reading.verdict and reading.verdict.final:
+            return n
+        if reading.verdict:
+            patient = self.query.samples or (
+                self.query.within and reading.verdict.status == "no-hits"
+            )
+            return min(self._rounded(8 * n), self.limit if patient else self.budget)
+        if reading.shortfall <= 1:
+            return n
+        if self.unit == "replicate" and (reading.gain or 0) > 8:
+            # The design is paying, so its error falls about as 1/n, and most at a power of two.
+            return 1 << math.ceil(math.log2(n * min(reading.shortfall, 8)))
+        # A far target is approached in steps, as the estimate of the error is itself noisy.
+        growth = min(reading.shortfall, 8) ** 2
+        return self._rounded(n * (max(1.1 * growth, 1.25) if growth < 4 else min(growth / 2, 16)))
+
+    def _rounded(self, n: float, up: bool = True) -> int:
+        """Whole groups in each replicate; for a design, at most three powers of two in each."""
+        each = n / REPLICATES
+        step = float(GROUP_SIZE)
+        if self.unit == "replicate":
+            top = 2.0 ** math.floor(math.log2(max(each, 1)))
+            step = max(top / 4, min(top, GROUP_SIZE))
+        steps = math.ceil(each / step) if up else max(math.floor(each / step), 1)
+        return min(int(steps * step) * REPLICATES, _MOST_SAMPLES)
+
+    def sweeps(self, done: int, n: int) -> Iterator[list[tuple[int, int, int]]]:
+        """From `done` samples to `n`: lists of (replicate, start, count), one from each replicate."""
+        size = 2 if self.unit == "pair" else 1
+        even, extra = divmod(n // size, REPLICATES)
+        ends = [size * (even + (replicate < extra)) for replicate in range(REPLICATES)]
+        start = done // REPLICATES
+        while start < ends[0]:
+            count = block_size(self.work)
+            if self.unit == "replicate":
+                count = min(count, start & -start or count, 1 << (ends[0] - start).bit_length() - 1)
+            yield [(r, start, min(count, end - start)) for r, end in enumerate(ends) if end > start]
+            start += count

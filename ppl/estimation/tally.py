@@ -1,0 +1,94 @@
+"""What a kernel is asked to accumulate, and the running totals of each replicate."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppl.backend.program import Bins, Output, Program
+from ppl.graph.lanes import GROUP_SIZE
+from ppl.graph.node import Node, Value, as_node
+from ppl.planner.methods import REPLICATES
+
+
+class _Rows:
+    """Nodes, numbered, each once."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self._rows: dict[int, int] = {}
+
+    def __call__(self, value: Value) -> int:
+        node = as_node(value)
+        if node.id not in self._rows:
+            self._rows[node.id] = len(self.nodes)
+            self.nodes.append(node)
+        return self._rows[node.id]
+
+
+class Sinks:
+    """Collects a program. `sum(node)`, `maximum(node)` and `column(node)` return its row."""
+
+    def __init__(self) -> None:
+        self.column, self.sum, self.maximum = _Rows(), _Rows(), _Rows()
+        self.undefined_if = _Rows()
+        self.bins: list[Bins] = []
+
+    def program(self, lower: Callable[[Sequence[Node]], list[Node]]) -> Program:
+        undefined = functools.reduce(operator.or_, self.undefined_if.nodes, as_node(False))
+        parts = [self.column.nodes, self.sum.nodes, self.maximum.nodes, [undefined]]
+        parts += [list(bins[:3]) for bins in self.bins]
+        lowered = iter(lower([node for part in parts for node in part]))
+        columns, sums, maxima, (undefined,), *rest = (
+            tuple(next(lowered) for _ in part) for part in parts
+        )
+        bins = (Bins(a, b, c, old.size) for (a, b, c), old in zip(rest, self.bins, strict=True))
+        return Program(columns, sums, maxima, tuple(bins), undefined)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The fields of `Output`, with the replicate as the first axis."""
+
+    counts: np.ndarray
+    sums: np.ndarray
+    maxima: np.ndarray
+    bins: list[np.ndarray]
+
+    @classmethod
+    def empty(cls, program: Program) -> Tally:
+        nothing = np.array([0, 0, -np.inf, -np.inf])
+        return cls(
+            np.zeros(REPLICATES, np.int64),
+            np.zeros((REPLICATES, len(program.sums))),
+            np.full((REPLICATES, len(program.maxima), GROUP_SIZE), -np.inf),
+            [np.tile(nothing, (REPLICATES, bins.size, 1)) for bins in program.bins],
+        )
+
+    @property
+    def count(self) -> int:
+        return int(self.counts.sum())
+
+    def copy(self) -> Tally:
+        bins = [rows.copy() for rows in self.bins]
+        return Tally(self.counts.copy(), self.sums.copy(), self.maxima.copy(), bins)
+
+    def add(self, replicate: int, count: int, output: Output) -> None:
+        self.counts[replicate] += count
+        self.sums[replicate] += output.sums
+        np.maximum(self.maxima[replicate], output.maxima, out=self.maxima[replicate])
+        for rows, more in zip(self.bins, output.bins, strict=True):
+            # As complex numbers, each pair of columns is one, which NumPy strides over far faster.
+            totals = rows[replicate].view(complex)[:, 0] + more.view(complex)[:, 0]
+            np.maximum(rows[replicate], more, out=rows[replicate])
+            rows[replicate].view(complex)[:, 0] = totals
+
+    def scatter(self, totals: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Each replicate's part in the error of Σtotals / Σsizes. Their norm is the standard error."""
+        used = np.count_nonzero(self.counts)
+        residuals = totals - totals.sum() / sizes.sum() * sizes
+        return np.asarray(residuals / sizes.sum() * np.sqrt(used / max(used - 1, 1)))
