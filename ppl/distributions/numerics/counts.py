@@ -21,7 +21,7 @@ def listing(
         strides = np.exp2(np.append(np.arange(0, 20, 0.25), np.arange(20, 1020, 4)))
         probes = np.add.outer([0, *landmarks], np.concatenate([-strides, [0], strides]))
         k = np.unique(np.clip(np.rint(probes), low, high))
-        y = np.nan_to_num(logpmf(k), nan=-np.inf, neginf=-np.inf)
+        y = np.nan_to_num(logpmf(k) + 0 * k, nan=-np.inf, neginf=-np.inf)
         held = np.flatnonzero(y >= y.max() - _NEGLIGIBLE)
         low, high = k[max(held[0] - 1, 0)], k[min(held[-1] + 1, len(k) - 1)]
         if high - low > MOST_LISTED:
@@ -48,8 +48,16 @@ def cut_counts(logpmf: LogDensity, low: float, high: float, landmarks: Sequence[
         smooth = value - (slope * slope + bend_b + t * (bend_c - bend_b)) / 24
         return np.where((abs(slope) < 0.1) & (abs(x) < 2.0**52), smooth, b)
 
-    ends = [low + np.arange(_EDGE), high - np.arange(_EDGE)]
-    k = np.unique(np.concatenate(ends))
-    k = k[np.isfinite(k)]
-    inner = cut(logpdf, low + _EDGE - 0.5, high - _EDGE + 0.5, landmarks)
+    first, last = _rough(logpmf, low, 1), _rough(logpmf, high, -1)
+    k = np.append(first, last)
+    inner = cut(logpdf, low + len(first) - 0.5, high - len(last) + 0.5, landmarks)
     return Panels.joined([inner, Panels.flat(k, k, logpmf(k))])
+
+
+def _rough(logpmf: LogDensity, end: float, direction: int) -> np.ndarray:
+    """The values beside an end, up to where a cubic follows the logs of their masses."""
+    if np.isinf(end):
+        return np.empty(0)
+    k = end + direction * np.arange(_EDGE)
+    misfit = np.flatnonzero(~(abs(np.diff(logpmf(k), 4)) < 1e-9))
+    return k[: misfit.max(initial=0) + 4]
