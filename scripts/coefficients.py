@@ -25,6 +25,11 @@ def sine_rest(z):
     return (mp.sin(r) - r) / r**3
 
 
+def arctan_rest(z):
+    t = mp.sqrt(z)
+    return (mp.atan(t) - t) / t**3
+
+
 def quantile_size(log_p):
     return mp.findroot(lambda z: mp.log(mp.ncdf(-z)) - log_p, mp.sqrt(-2 * log_p))
 
@@ -55,8 +60,10 @@ FITS = {
     "SINE": ("(sin(r) - r) / r^3 in r^2", sine_rest, 0, 2.468, 0, 8),
     "MILLS": (
         "ndtr(-a) exp(a^2 / 2) (a + 5) in (a - 5) / (a + 5)",
-        mills, -1, 0.773, 0, 22,
+        mills, -1, 1, 0, 24,
     ),
+    "ARCTAN": ("(atan(t) - t) / t^3 in t^2", arctan_rest, 0, 1, 0, 21),
+    "ERF": ("erf(x) / x - 1 in x^2", lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, 0, 0.3, 0, 10),
     "GAMMALN": ("gammaln(2 + t) / t", lambda t: mp.loggamma(2 + t) / t, -0.5, 0.5001, 0, 18),
     "STIRLING": (
         "x times the error of Stirling's formula, in 1 / x^2",

@@ -20,8 +20,8 @@ class Op:
     itself a formula, so a kernel traces it rather than knowing it.
 
     `ir` is the LLVM instruction or intrinsic: for floats, then after a `|` for integers if that
-    differs. `libm` names the C function, which kernels call lane by lane unless
-    `ppl.backend.functions` has a vector version.
+    differs. `libm` names the C function, for arguments that are the same in all lanes. A function
+    with neither `ir` nor `composite` has its vector version in `ppl.backend.functions`.
     """
 
     function: Callable[..., Any]
@@ -103,14 +103,17 @@ OPS: dict[str, Op] = {
     "sin": Op(np.sin, F64, 30, libm="sin"),
     "cos": Op(np.cos, F64, 30, libm="cos"),
     "tan": Op(np.tan, F64, 45, libm="tan"),
-    "arcsin": Op(np.arcsin, F64, 150, libm="asin"),
-    "arccos": Op(np.arccos, F64, 150, libm="acos"),
-    "arctan": Op(np.arctan, F64, 150, libm="atan"),
-    "arctan2": Op(np.arctan2, F64, 200, libm="atan2"),
+    "arcsin": Op(np.arcsin, F64, 60, libm="asin"),
+    "arccos": Op(np.arccos, F64, 60, libm="acos"),
+    "arctan": Op(np.arctan, F64, 45, libm="atan"),
+    "arctan2": Op(np.arctan2, F64, 45, libm="atan2"),
     "sinh": Op(np.sinh, F64, 40, libm="sinh"),
     "cosh": Op(np.cosh, F64, 30, libm="cosh"),
     "tanh": Op(np.tanh, F64, 40, libm="tanh"),
     "gammaln": Op(scipy_special("gammaln"), F64, 70, libm="lgamma"),
+    "erf": Op(scipy_special("erf"), F64, 70, libm="erf"),
+    "erfc": Op(scipy_special("erfc"), F64, 60, libm="erfc"),
+    "erfcx": Op(scipy_special("erfcx"), F64, 40),
     "ndtr": Op(scipy_special("ndtr"), F64, 60),
     "ndtri": Op(scipy_special("ndtri"), F64, 50),
     # Any other function of scipy.special. The attribute is its name.

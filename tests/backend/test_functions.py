@@ -37,10 +37,15 @@ def ndtri(p):
     return start - (mp.ncdf(start) - p) / mp.npdf(start)  # One Newton step doubles the digits.
 
 
+def erfcx(x):
+    return mp.erfc(x) * mp.exp(x * x) if x < 1e10 else 1 / (x * mp.sqrt(mp.pi))
+
+
 GROWTH = [even(-1, 1), even(-40, 40), even(-745, 709.7), signed(spread(1e-320, 1))]
 POSITIVE = [even(0.5, 2), spread(5e-324, 1e308), 1 + signed(spread(1e-16, 0.1)), even(0, 20)]
 ANGLES = [even(-7, 7), even(-1e6, 1e6), signed(spread(1e-320, 1e300))]
 ANGLES += [np.rint(spread(1, 6e5)) * (np.pi / 2)]
+SINES = [even(-1, 1), signed(spread(1e-320, 1)), signed(1 - spread(1e-16, 1))]
 HYPERBOLIC = [even(-1, 1), even(-25, 25), even(-710.4, 710.4), signed(spread(1e-320, 1))]
 
 # name: the exact function, the greatest error in ulps, ranges of arguments
@@ -54,9 +59,15 @@ UNARY = {
     "sin": (mp.sin, 2.5, ANGLES),
     "cos": (mp.cos, 2.5, ANGLES),
     "tan": (mp.tan, 4, ANGLES),
+    "arcsin": (mp.asin, 4, SINES),
+    "arccos": (mp.acos, 4, SINES),
+    "arctan": (mp.atan, 2.5, [even(-2, 2), signed(spread(1e-320, 1e308))]),
     "sinh": (mp.sinh, 3, HYPERBOLIC),
     "cosh": (mp.cosh, 2, HYPERBOLIC),
     "tanh": (mp.tanh, 3.5, HYPERBOLIC),
+    "erf": (mp.erf, 4, [even(-1, 1), even(-7, 7), signed(spread(1e-320, 1))]),
+    "erfc": (mp.erfc, 7, [even(-1, 1), even(-7, 27.3)]),
+    "erfcx": (erfcx, 7, [even(-1, 1), even(-26, 30), spread(1, 1e300)]),
     "ndtr": (mp.ncdf, 7, [even(-1, 1), even(-9, 9), even(-38.6, -9)]),
     "ndtri": (
         ndtri,
@@ -121,6 +132,11 @@ def test_power_with_a_small_constant_exponent(compute, y):
     print("modest power", y, error)
     assert error <= 4
     assert_same_edges(compute("power", EDGES, y), apply("power", EDGES, y))
+
+
+def test_arctan2(compute):
+    y, x = (signed(np.concatenate([even(0, 1), spread(1e-150, 1e150)])) for _ in "yx")
+    assert worst_error(compute("arctan2", y, x), mp.atan2, y, x) <= 2.5
 
 
 def test_power(compute):

@@ -20,7 +20,7 @@ from ppl.graph.point import Point
 GRAPHS = int(os.environ.get("PPL_FUZZ", "16"))
 NUMBERS = [0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -7.25, 1e300, 5e-324, np.inf, -np.inf, np.nan]
 UNARY = [np.negative, abs, np.floor, np.ceil, np.trunc, np.rint, np.sign, logic.negation]
-UNARY += [lambda x: np.sqrt(abs(x)), special.erf, lambda x: x < 1]
+UNARY += [lambda x: np.sqrt(abs(x)), special.dawsn, lambda x: x < 1]
 BINARY = [np.add, np.subtract, np.multiply, np.minimum, np.maximum, np.remainder]
 BINARY += [logic.lt, logic.eq, logic.both, logic.either, lambda a, b: a / (1 + abs(b))]
 

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ppl.backend.functions.coefficients import SINE
+from ppl.backend.functions.coefficients import ARCTAN, SINE
 from ppl.backend.functions.parts import (
     BIASED_ROUNDER,
     EXP_RANGE,
@@ -101,6 +101,27 @@ def cos(x: Value) -> Value:
 
 def tan(x: Value) -> Value:
     return np.sin(x) / np.cos(x)
+
+
+def arctan2(y: Value, x: Value) -> Value:
+    steep = abs(y) > abs(x)
+    t = np.where(steep, abs(x), abs(y)) / np.where(steep, abs(y), abs(x))
+    angle = fma(t * (t * t), polynomial(ARCTAN, t * t), t)
+    angle = np.where(steep, math.pi / 2 - angle, angle)
+    angle = np.copysign(np.where(x < 0, math.pi - angle, angle), y)
+    return rarely((abs(x) == abs(y)) & (t != 1), libm("atan2", y, x), angle)
+
+
+def arctan(x: Value) -> Value:
+    return np.arctan2(x, 1.0)
+
+
+def arcsin(x: Value) -> Value:
+    return np.arctan2(x, np.sqrt((1 - x) * (1 + x)))
+
+
+def arccos(x: Value) -> Value:
+    return np.arctan2(np.sqrt((1 - x) * (1 + x)), x)
 
 
 def sinh(x: Value) -> Value:

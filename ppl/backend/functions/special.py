@@ -1,4 +1,4 @@
-"""The normal distribution function, its inverse, and the logarithm of the gamma function."""
+"""The normal distribution function, its relatives, and the logarithm of the gamma function."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ppl.backend.functions.coefficients import (
+    ERF,
     GAMMALN,
     MILLS,
     NDTRI,
@@ -25,18 +26,45 @@ from ppl.backend.functions.parts import (
     rarely,
     two_to,
 )
-from ppl.graph.node import Value, fma
+from ppl.graph.node import Value, fma, special
+
+
+def _scaled_tail(a: Value) -> Value:
+    """ndtr(-a) exp(a^2 / 2), for a finite a >= 0."""
+    inverse = 1 / (a + 5)
+    return polynomial(MILLS, (a - 5) * inverse) * inverse
+
+
+def _times_gaussian(factor: Value, a: Value, rate: float) -> Value:
+    """factor exp(-rate a^2), with the square kept exact. The result may be subnormal."""
+    high = leading(a)
+    biased, p = exp_parts(-rate * high * high, rate * (high - a) * (high + a))
+    return fma(factor, p, factor) * two_to(biased + 200) * 2.0**-200
 
 
 def ndtr(x: Value) -> Value:
-    """The density's exponential, with its argument kept exact, times a slowly varying ratio."""
     a = np.minimum(abs(x), 39.0)
-    high = leading(a)
-    biased, p = exp_parts(-0.5 * high * high, 0.5 * (high - a) * (high + a))
-    inverse = 1 / (a + 5)
-    ratio = polynomial(MILLS, (a - 5) * inverse) * inverse
-    tail = fma(ratio, p, ratio) * two_to(biased + 200) * 2.0**-200  # It may be subnormal.
+    tail = _times_gaussian(_scaled_tail(a), a, 0.5)
     return np.where(x < 0, tail, np.where(x == 0, 0.5, 1 - tail))
+
+
+def erfc(x: Value) -> Value:
+    a = np.minimum(abs(x), 28.0)
+    tail = _times_gaussian(2 * _scaled_tail(a * math.sqrt(2)), a, 1.0)
+    return np.where(x > 0, tail, np.where(x == 0, 1.0, 2 - tail))
+
+
+def erf(x: Value) -> Value:
+    near = fma(x, polynomial(ERF, x * x), x)
+    return np.where(x * x < 0.3, near, np.copysign(1 - special.erfc(abs(x)), x))
+
+
+def erfcx(x: Value) -> Value:
+    a = abs(x)
+    right = rarely(a > 1e150, 0.5641895835477563 / a, 2 * _scaled_tail(a * math.sqrt(2)))
+    high = leading(a)
+    left = 2 * np.exp(high * high) * np.exp((a - high) * (a + high)) - right
+    return rarely(x < 0, np.where(x < -27, math.inf, left), right)
 
 
 def ndtri(p: Value) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ppl.backend.functions import FORMULAS
 from ppl.backend.functions.parts import ROUNDER
 from ppl.backend.functions.powers import MODEST
 from ppl.backend.native.branches import Region, regions
@@ -96,8 +95,7 @@ class Arithmetic:
 
     def _function(self, node: Node, args: list[Reg]) -> Reg:
         name, libm = node.op, OPS[node.op].libm
-        scalar = all(arg.width == 1 for arg in args)
-        if libm and (scalar or name not in FORMULAS):
+        if libm and all(arg.width == 1 for arg in args):
             return self.lane_by_lane(libm, args)
         if name == "power" and abs(number(node.args[1]) or MODEST + 1) <= MODEST:
             name = "modest_power"

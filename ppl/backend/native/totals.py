@@ -37,6 +37,8 @@ def outputs(program: Program, totals: Totals, lanes: int) -> list[Node]:
     def each(op: str, nodes: tuple[Node, ...], first: int, stride: int) -> list[Node]:
         return [make(op, [node], first + k * stride, OUTPUT) for k, node in enumerate(nodes)]
 
+    if any(bins.size < 1 for bins in program.bins):
+        raise ValueError("a histogram needs at least one row")
     histograms = zip(program.bins, totals.bins, strict=True)
     return [
         *each("column", program.columns, 0, 1),
