@@ -11,7 +11,7 @@ from typing import IO
 
 import numpy as np
 
-from ppl import api
+from ppl import api, estimation
 from ppl.cli.progress import Progress
 from ppl.errors import ModelError, Source
 from ppl.output import samples
@@ -61,7 +61,8 @@ def explain(call: Namespace) -> bool:
 
 
 def check(call: Namespace) -> bool:
-    _model(call)
+    model = _model(call)
+    estimation.check(model.graph, model.registry)
     return True
 
 

@@ -12,7 +12,7 @@ from ppl.estimation.results import Histogram
 from ppl.estimation.uncertain import Level, Uncertain
 from ppl.graph.bounds import Bounds
 
-_BARS = 24
+_BARS = 48
 _CANDIDATES = 200
 
 

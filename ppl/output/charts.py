@@ -140,7 +140,7 @@ def histogram(axes: Axes, row: Sequence[Description]) -> None:
     if base.logarithmic:
         _logarithmic(axes)
     outside = base.below + base.above
-    beyond = f"; {percent(outside, 2)} is off the chart" * (outside >= 0.0005)
+    beyond = f"; {percent(outside, 2)} is off the chart" if outside >= 0.0005 else ""
     axes.set_xlabel(f"darker: the central {level(first)}{beyond}")
     axes.grid(axis="y")
     _in_percent(axes.yaxis)

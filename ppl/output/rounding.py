@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeGuard
 
 from ppl.estimation.results import Estimate, Number
@@ -48,14 +48,21 @@ def plain(x: float | None, digits: int = 4) -> str:
     return f"{mantissa}e{int(power)}" if power else mantissa
 
 
-def with_error(number: Number | Estimate | None) -> str:
-    """`9.02 ± 0.18`, where ± reaches the farther end of the interval."""
+def with_error(number: Number | Estimate | None, coarsest: float = 0.0) -> str:
+    """`9.02 ± 0.18`, where ± reaches the farther end of the interval.
+
+    In a table, digits beyond those of its `coarsest` error are clutter. Without them, the ± is
+    rounded up to cover the rounding of the value too.
+    """
     if number is None or not finite(number.value):
         return plain(number and number.value)
     error = _half_width(number)
     if not error:
         return plain(number.value, 4 if error is None else 12)
-    write = style(number.value, error)
+    write, rough = style(number.value, error), style(number.value, max(error, coarsest))
+    if rough.last > write.last:
+        reach = error + abs(float(rough(number.value).replace(",", "")) - number.value)
+        return f"{rough(number.value)} ± {rough(reach, math.ceil)}"
     return f"{write(number.value)} ± {write(error)}"
 
 
@@ -71,6 +78,10 @@ def interval(number: Number | Estimate | None) -> str:
         return f"[{plain(low, digits)}, {plain(high, digits)}]"
     write = style(number.value or 0.0, error)
     return f"[{write(low, math.floor)}, {write(high, math.ceil)}]"
+
+
+def widest(numbers: Iterable[Number | None]) -> float:
+    return max((_half_width(number) or 0.0 for number in numbers if number), default=0.0)
 
 
 def _half_width(number: Number | Estimate) -> float | None:

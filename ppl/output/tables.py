@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ppl.estimation.results import Description, Estimate, Input, Number, Result, Sensitivity
-from ppl.output.rounding import finite, interval, percent, plain, with_error
+from ppl.output.rounding import finite, interval, percent, plain, widest, with_error
 
 BASE = "base"
 _COORDINATES = 8
@@ -130,7 +130,7 @@ def _difference(estimate: Estimate) -> str:
     if estimate.scenario is None:
         return ""
     rises = estimate.difference is not None and (estimate.difference.value or 0) > 0
-    return "+" * rises + with_error(estimate.difference)
+    return ("+" if rises else "") + with_error(estimate.difference)
 
 
 def description_table(row: Sequence[Description]) -> Table:
@@ -146,14 +146,18 @@ def description_table(row: Sequence[Description]) -> Table:
         for end in ("from", "to"):
             lines[f"{kind} {level(row[0])}, {end}"] = [getattr(d, kind).get(end) for d in row]
     header = [d.scenario or BASE for d in row] if len(row) > 1 else ["estimate"]
-    return Table(["", *header], [[name, *map(with_error, line)] for name, line in lines.items()])
+    coarsest = widest([row[0].mean, *row[0].symmetric.values()])
+
+    def cell(number: Number | None) -> str:  # a skewed outcome's small values keep four digits
+        return with_error(number, min(coarsest, abs((number and number.value) or 0.0) / 100))
+
+    return Table(["", *header], [[name, *map(cell, line)] for name, line in lines.items()])
 
 
 def sensitivity_table(result: Sensitivity) -> Table:
-    rows = [
-        [name, *map(with_error, (total, result.first.get(name), result.rank.get(name)))]
-        for name, total in result.total.items()
-    ]
+    columns = result.total, result.first, result.rank
+    coarsest = widest(number for column in columns for number in column.values())
+    rows = [[name, *(with_error(c.get(name), coarsest) for c in columns)] for name in result.total]
     return Table(["input", "total", "first-order", "rank correlation"], rows)
 
 

@@ -13,9 +13,9 @@ from ppl.output.rounding import MISSING, interval, percent, plain, style
 from ppl.output.tables import Section, Table
 
 _WIDTH = 88
-_MOST_BARS = 20
+_MOST_BARS = 25
 _BAR = 40
-_TORNADO = 10
+_TORNADO = 12
 
 
 def run_text(results: Sequence[Result], inputs: Sequence[Input], seed: int) -> str:
@@ -86,7 +86,7 @@ def _section(section: Section) -> Iterator[str]:
 
 
 def _detail(result: Result) -> tuple[str, list[str]]:
-    if isinstance(result, Description):
+    if isinstance(result, Description) and result.scenario is None:
         return "", _histogram(result.histogram)
     if isinstance(result, Sensitivity):
         return "", _tornado(result)
@@ -139,12 +139,13 @@ def _bars(histogram: Histogram) -> list[tuple[str, float]]:
     else:
         assert histogram.edges is not None
         step = -(-len(shares) // _MOST_BARS)
-        ends = _edges([*histogram.edges[:-1:step], histogram.edges[-1]], histogram.logarithmic)
+        ends = _edges(histogram.edges[::step], histogram.logarithmic)
         size = max(map(len, ends))
         labels = [f"{low} to {high:>{size}}" for low, high in itertools.pairwise(ends)]
     bars = [(label, sum(shares[k * step : (k + 1) * step])) for k, label in enumerate(labels)]
-    below = [(f"below {ends[0]}", histogram.below)] * (histogram.below > 0)
-    return below + bars + [(f"above {ends[-1]}", histogram.above)] * (histogram.above > 0)
+    below = [(f"below {ends[0]}", histogram.below)] * bool(histogram.below)
+    above = histogram.above + sum(shares[len(bars) * step :])
+    return below + bars + [(f"above {ends[-1]}", above)] * bool(above)
 
 
 def _edges(edges: list[float], logarithmic: bool) -> list[str]:

@@ -121,24 +121,24 @@ def test_estimates_of_a_loop_are_one_table():
 @pytest.mark.parametrize(
     ("histogram", "first"),
     [
-        (Histogram([0.009] * 100, edges=list(range(101)), above=0.1), "0.0 to 5.0 4.5%"),
+        (Histogram([0.009] * 100, edges=list(range(101)), above=0.1), "0.0 to 4.0 3.6%"),
         (Histogram([0.2] * 5, edges=[1, 10, 100, 1e3, 1e4, 1e5], logarithmic=True), "1 to 10 20%"),
         (Histogram([0.75, 0.25], values=[0, 2.5]), "0 75%"),
-        (Histogram([0.02] * 50, values=list(range(50))), "0 to 2 6%"),
+        (Histogram([0.01] * 100, values=list(range(100))), "0 to 3 4%"),
         (Histogram([1.0], values=[5]), "5 100%"),
     ],
 )
 def test_histograms_are_short_and_account_for_everything(histogram, first):
     results = together(description(histogram), description(histogram, scenario="b"))
     bars = [line for line in words(together(results[0])) if "█" in line]
-    assert bars[0].startswith(first) and len(bars) <= 22
+    assert bars[0].startswith(first) and len(bars) <= 27
     assert sum(float(re.search(r"(\S+)%", bar)[1]) for bar in bars) == pytest.approx(100)
     assert Page(results.to_html()).tags.count("svg") == 2
 
 
 def test_tornado_points_the_way_that_an_input_pushes():
     up, down = (line for line in words(together(sensitivity())) if line.startswith(("up", "down")))
-    assert up.endswith("│█████░░░░░") and down.endswith("░░░██│")
+    assert up.endswith("│██████░░░░░░") and down.endswith("░░░███│")
 
 
 def test_users_text_stays_text():

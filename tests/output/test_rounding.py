@@ -46,6 +46,11 @@ def test_an_error_too_small_to_show_is_not_shown_as_zero():
     assert with_error(around(0.5, 2e-16)) == "0.5"
 
 
+def test_in_a_table_a_precise_number_loses_digits_but_still_holds_its_interval():
+    assert with_error(around(2.94449361, 3e-7), coarsest=0.002) == "2.9445 ± 0.0001"
+    assert with_error(around(2.94454, 9e-5), coarsest=0.002) == "2.9445 ± 0.0002"
+
+
 def test_plain():
     shown = [plain(x) for x in (0.88623, -0.0, 1e-7, 1234567.8, 2.5e12, math.inf, math.nan, None)]
     assert shown == ["0.8862", "0", "1e-7", "1,234,568", "2.5e12", "inf", "–", "–"]
