@@ -39,6 +39,8 @@ def ppl_sampler(law: Law, options: Options | None) -> Offer | Decline:
         return Decline("runs only when asked for, with `via rejection(proposal=...)`")
     if law.size is not None:
         return Decline("draws only one variable at a time")
+    if not (law.discrete or law.continuous):
+        return Decline("needs a density or a mass function, not a mixture of the two")
     proposal, given = _arguments(law, options)
     bound = _bound(law, proposal, given)
     return Offer(
@@ -76,7 +78,7 @@ def _arguments(law: Law, options: Options) -> tuple[Law, float | None]:
         proposal = FAMILIES["DiscreteUniform" if law.discrete else "Uniform"](*law.support)
     if not isinstance(proposal, Law) or proposal.size is not None:
         raise ModelError("rejection needs a distribution as its `proposal`", hint=usage)
-    if proposal.discrete != law.discrete:
+    if (proposal.discrete, proposal.continuous) != (law.discrete, law.continuous):
         kind = "discrete" if law.discrete else "continuous"
         raise ModelError(f"the proposal must be {kind}, like the law, for a bound to exist")
     if bound is not None and not (isinstance(bound, float) and 1 <= bound <= LARGEST_BOUND):
@@ -140,22 +142,22 @@ def _greatest_ratio(law: Law, proposal: Law) -> tuple[float, float]:
             hint=hint,
         )
     near, far = (_ends(law, 10.0**-depth) for depth in (_DEPTH // 2, _DEPTH))
-    for side, inner, outer in zip(("lower", "upper"), near, far, strict=True):
-        if (
-            log_ratio(outer)
-            > max(y[(x >= near[0]) & (x <= near[1])].max(), log_ratio(inner)) + 0.01
-        ):
+    body = max(y[(x >= near[0]) & (x <= near[1])].max(), *log_ratio(near))
+    for side, end in zip(("lower", "upper"), far, strict=True):
+        if log_ratio(end) > body + 0.01:
             raise ModelError(
                 f"no bound exists: in its {side} tail the density outgrows the proposal's",
                 hint=hint,
             )
+    if law.outcomes is not None:
+        return x[y.argmax()], max(float(np.exp(y.max())), 1.0)
     top, height = _climb(log_ratio, x, y, law.discrete)
     spread = np.ptp(_ends(law, 0.25))
     step = min(max(abs(top), spread) * 1e-9, spread * 1e-5)
     if not law.discrete and not height < np.max(log_ratio(top + np.array([-step, step]))) + 0.01:
         raise ModelError(
-            f"no bound exists: the density has a pole at {top:.6g} that the proposal lacks",
-            hint="choose a proposal with the same pole, or remove the `via`",
+            f"no bound exists: the proposal lacks the density's pole or spike at {top:.6g}",
+            hint="choose a proposal that has it too, or remove the `via`",
         )
     return top, max(float(np.exp(height)), 1.0)
 
@@ -166,12 +168,14 @@ def _ends(law: Law, tail: float) -> np.ndarray:
 
 def _probes(law: Law, proposal: Law) -> np.ndarray:
     """Points spaced by mass, which finds the density's spikes and the proposal's gaps."""
-    tails = np.append(np.logspace(-_DEPTH, -4, 1000), np.linspace(1e-4, 0.5, 20_000))
+    tails = np.append(np.logspace(-_DEPTH, -4, 500), np.linspace(1e-4, 0.5, 5000))
     point = Point(np.append(tails, 1 - tails), np.append(1 - tails, tails))
     low, high = _ends(law, tails[0])
-    listed = [] if law.outcomes is None else law.outcomes[0]
-    evenly = np.linspace(*_ends(law, 1e-9), 20_000)
-    x = np.concatenate([law.quantile(point), proposal.quantile(point), listed, evenly])
+    evenly = np.linspace(*_ends(law, 1e-9), 5000)
+    marks = [*law.distribution.landmarks(), *proposal.distribution.landmarks()]
+    x = np.concatenate([law.quantile(point), proposal.quantile(point), evenly, marks])
+    if law.discrete:
+        x = np.rint(x) if law.outcomes is None else law.outcomes[0]
     return np.unique(x[(x >= low) & (x <= high) & np.isfinite(x)])
 
 

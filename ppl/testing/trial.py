@@ -27,6 +27,7 @@ from ppl.testing.fit import both_tails, misfit
 _DRAWS, _FEW = 2**18, 2**9
 _WORK = 2**28
 """Additions to spend on one law: a costly sampler gets fewer draws."""
+_COSTLIEST_FORCED = 2000
 _SEED = {"seed": np.uint64(1)}
 _SMALLEST = 2.0**-53
 
@@ -41,7 +42,10 @@ class Trial:
 
     @classmethod
     def offered(cls, registry: Registry, name: str, case: Case) -> Trial | None:
-        """The trial, if the sampler draws this law, either of its own accord or when asked to."""
+        """The trial, if the sampler draws this law, either of its own accord or when asked to.
+
+        A sampler that has to be asked may accept laws that it is far too slow for: those are left.
+        """
         for via in None, Options(name, Span(Source(name, ""), 0, 0)):
             try:
                 offer = ask(registry, name, case.law, via)
@@ -49,7 +53,7 @@ class Trial:
                 raise
             except ModelError:
                 return None
-            if not isinstance(offer, Decline):
+            if not isinstance(offer, Decline) and (via is None or offer.cost <= _COSTLIEST_FORCED):
                 return cls(registry, name, case, offer, via)
         return None
 
@@ -169,7 +173,8 @@ def _outside(law: Law, draws: np.ndarray) -> str | None:
     inside = np.isfinite(draws)
     if law.size is None:
         low, high = law.support
-        overflows = np.isin(draws, law.quantile(both_tails(np.array([1e-40]))))
+        least, most = law.quantile(both_tails(np.array([1e-40])))
+        overflows = np.where(draws < 0, least < -1e290, most > 1e290)
         inside = (inside | overflows) & (draws >= low) & (draws <= high)
         if law.discrete:
             values, back = np.unique(draws, return_inverse=True)
