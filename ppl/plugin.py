@@ -27,6 +27,7 @@ from ppl.graph.lanes import (
     GROUP,
     GROUP_SIZE,
     SAMPLE,
+    given,
     mix,
     parameter,
     take_lanes,
@@ -36,14 +37,17 @@ from ppl.graph.loops import Loop, stored, total
 from ppl.graph.model import Draw, Options, Statistic, Variable
 from ppl.graph.node import Node, Table, Value, apply, as_node, astype, fma, number, special, view
 from ppl.graph.point import Point
+from ppl.graph.walk import rebuild
 from ppl.planner.address import Address, Coordinates, independent
 from ppl.planner.context import Context
 from ppl.planner.methods import REPLICATES, Method, Region, Warp
 from ppl.planner.offers import Decline, Guarantee, Offer
-from ppl.planner.problem import Problem, roots_of
+from ppl.planner.problem import DEFAULT_WITHIN, WORK_PER_SECOND, Problem, roots_of
+from ppl.planner.space import Space
 
 __all__ = [
     "COUNT",
+    "DEFAULT_WITHIN",
     "FAMILIES",
     "FINITE",
     "GROUP",
@@ -54,6 +58,7 @@ __all__ = [
     "REPLICATES",
     "SAMPLE",
     "WHOLE",
+    "WORK_PER_SECOND",
     "Address",
     "Check",
     "Context",
@@ -74,6 +79,7 @@ __all__ = [
     "Point",
     "Problem",
     "Region",
+    "Space",
     "Statistic",
     "Table",
     "Value",
@@ -92,6 +98,7 @@ __all__ = [
     "exponential",
     "family",
     "fma",
+    "given",
     "independent",
     "log_poisson",
     "mix",
@@ -99,6 +106,7 @@ __all__ = [
     "numbers",
     "parameter",
     "placed",
+    "rebuild",
     "roots_of",
     "running_totals",
     "special",

@@ -28,6 +28,7 @@ PASS_LIMIT = 10_000_000
 """A sample that needs more passes of one loop than this ends the run with an error."""
 
 _ids = itertools.count()
+_serials = itertools.count(1)
 
 
 class Slot(NamedTuple):
@@ -56,6 +57,22 @@ class Loop:
         self._next: dict[int, Node] = {}
         self._undefined: Node = self.count
 
+    @classmethod
+    def of(cls, fold: Node) -> Loop:
+        """The loop behind a `fold` node, open for more states."""
+        loop = cls(fold.args[0], fold.attr.span)
+        loop.id, loop.until = fold.attr.loop, fold.args[1]
+        loop.counter = make("pass", (), Slot(loop.id, 0))
+        for state, initial, following in cls.states_of(fold):
+            loop._initial[state.id], loop._next[state.id] = initial, following
+        return loop
+
+    @staticmethod
+    def states_of(fold: Node) -> list[tuple[Node, Node, Node]]:
+        """Each state of a `fold` node, with its initial and its next value."""
+        states = [make("state", (), slot, dtype) for slot, dtype in fold.attr.states]
+        return list(zip(states, fold.args[2::2], fold.args[3::2], strict=True))
+
     @property
     def most_passes(self) -> int | None:
         """The count, if it is a finite constant."""
@@ -64,7 +81,7 @@ class Loop:
 
     def carry(self, initial: Value, dtype: str = F64) -> Node:
         """A new state: its value at the start of a pass. `advance` must follow."""
-        state = make("state", (), Slot(self.id, len(self._initial) + 1), dtype)
+        state = make("state", (), Slot(self.id, next(_serials)), dtype)
         self._initial[state.id] = as_node(initial, F64 if dtype == ARRAY else dtype)
         return state
 

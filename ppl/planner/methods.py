@@ -14,6 +14,7 @@ from ppl.planner.address import Points
 from ppl.planner.context import Context
 from ppl.planner.offers import Guarantee
 from ppl.planner.space import Space
+from ppl.planner.space import Space
 
 REPLICATES = 32
 REPLICATE_BITS = 35
@@ -73,6 +74,8 @@ class Method:
     laws: Mapping[Variable, Law] = field(default_factory=dict)
     log_weights: Mapping[Variable, Node] = field(default_factory=dict)
     warp: Callable[[Context], Warp] | None = None
+    space: Space | None = None
+    baselines: Mapping[Statistic, float] = field(default_factory=dict)
     space: Space | None = None
     baselines: Mapping[Statistic, float] = field(default_factory=dict)
     max_weight: float = math.inf
