@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from ppl.graph import logic
 from ppl.graph.node import Node, Value, number
 
 
-class Check(NamedTuple):
+@dataclass(frozen=True)
+class Check:
     """What a parameter must be, as a formula and in words. NaN must fail it."""
 
     holds: Callable[[Value], Value]
@@ -28,6 +30,7 @@ class Check(NamedTuple):
 FINITE = Check(lambda x: abs(x) < np.inf, "finite")
 POSITIVE = Check(lambda x: (x > 0) & (x < np.inf), "positive and finite")
 NON_NEGATIVE = Check(lambda x: (x >= 0) & (x < np.inf), "finite and not negative")
+RATE = Check(lambda x: x > 0, "positive")  # infinite where the scale is zero
 PROBABILITY = Check(lambda x: (x >= 0) & (x <= 1), "between 0 and 1")
 WHOLE = Check(lambda x: (np.floor(x) == x) & (abs(x) < np.inf), "a whole number")
 COUNT = Check(lambda x: (np.floor(x) == x) & (x >= 0) & (x < np.inf), "a whole number, 0 or more")

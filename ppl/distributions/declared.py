@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Declared(Distribution):
     def cost(self) -> float:
         if not self.constant:
             if self.formulas.has("quantile"):
-                return self._formula_cost * (5 if self.tabulated else 1)
+                return self._formula_cost
             return SEARCH_COST if self.formulas.has("cdf") or self.whole else _QUADRATURE_COST
         if self._formula_cost <= _TABLE_FROM:
             return self._formula_cost
@@ -69,8 +70,7 @@ class Declared(Distribution):
             return 0.0
         if self.constant:
             return self._numerical.log_total
-        sides = [self._log_beyond(self._pivot, upper) for upper in (np.False_, np.True_)]
-        return np.logaddexp(*sides)
+        return np.logaddexp(*self._log_sides)
 
     def logpdf(self, x: Value) -> Value:
         low, high = self.support
@@ -89,9 +89,7 @@ class Declared(Distribution):
         elif self.constant:
             value = self._numerical.tail(inside + 0.5 * self.whole, upper)
         else:
-            beyond = inside >= self._pivot
-            near = np.minimum(np.exp(self._log_beyond(inside, beyond) - self.log_total), 1)
-            value = np.where(beyond == upper, near, 1 - near)
+            value = self._summed_tail(inside, upper)
         before = (x < low) | (x == -np.inf) if self.whole else x <= low
         value = np.where(x >= high, 1.0 - upper, np.where(before, 1.0 * upper, value))
         return np.where(np.isnan(x), x, value)
@@ -129,6 +127,8 @@ class Declared(Distribution):
     def _formula_cost(self) -> float:
         if not self.formulas.has("quantile"):
             return np.inf
+        if not self.formulas.closed_form:
+            return SEARCH_COST / 2
         given = {node.id for node in self._nodes}
         traced_once = as_node(self.formulas.quantile(Point(parameter("u"), parameter("v"))))
         return sum(
@@ -150,7 +150,8 @@ class Declared(Distribution):
         divide = counts.cut_counts if self.whole else cut
         panels = divide(self.formulas.logpdf, *self.support, self._landmarks)
         if not len(panels.left):
-            raise NoMass("the density is zero everywhere in its range")
+            hint = "if it is a long product that underflows, give its log with `logdensity`"
+            raise NoMass("the density is zero everywhere in its range", hint=hint)
         return Integral(panels)
 
     @property
@@ -173,6 +174,20 @@ class Declared(Distribution):
         if self.formulas.has("moments"):
             return np.floor(self.formulas.moments()[0])
         return np.floor(quadrature.peak(lambda x: logpdf(np.rint(x)), *self.support))
+
+    @functools.cached_property
+    def _log_sides(self) -> list[Value]:
+        return [self._log_beyond(self._pivot, upper) for upper in (np.False_, np.True_)]
+
+    def _summed_tail(self, x: Value, upper: bool) -> Value:
+        beyond = x >= self._pivot
+        if self.whole:
+            near = np.minimum(np.exp(self._log_beyond(x, beyond) - self.log_total), 1)
+            return np.where(beyond == upper, near, 1 - near)
+        end = np.where(beyond == upper, self.support[upper], self._pivot)
+        log = quadrature.log_integral(self.formulas.logpdf, x, end)
+        log = np.where(beyond == upper, log, np.logaddexp(log, self._log_sides[upper]))
+        return np.minimum(np.exp(log - self.log_total), 1)
 
     def _log_beyond(self, x: Value, upper: Value) -> Value:
         low, high = self.support
@@ -197,12 +212,13 @@ def declare(made: Formulas | Distribution) -> Distribution:
         return made
     values = vars(made)
     if all(isinstance(value, float) for value in values.values()):
-        return _shared(type(made), **values)
+        kind: Any = type(made)
+        return _shared(kind, **values)
     return Declared(made)
 
 
 @functools.lru_cache(maxsize=1024)
-def _shared(kind: type[Formulas], /, **values: float) -> Declared:
+def _shared(kind: Callable[..., Formulas], /, **values: float) -> Declared:
     return Declared(kind(**{name: np.float64(value) for name, value in values.items()}))
 
 

@@ -56,7 +56,7 @@ def density_law(
 
 @dataclass(frozen=True, eq=False)
 class DensityLaw(UnivariateLaw):
-    """`inputs` are what `expression` reads that varies; the parameter of that name replaces them."""
+    """`inputs` are what `expression` reads that varies; that parameter replaces them."""
 
     expression: Callable[[Value], Value] = as_node
     inputs: Sequence[Node] = ()
@@ -148,8 +148,8 @@ class _Density(Formulas):
                 found += zeros(_function(part.args[0] - part.args[1]), *self.support)
             elif part.op in ("add", "subtract", "log"):
                 found += zeros(_function(part), *self.support)
-            elif part.op == "exp":
-                found += peaks(_function(part.args[0]), *self.support)
+            elif part.op in ("exp", "power"):
+                found += peaks(_function(part.args[-1]), *self.support)
         return list(dict.fromkeys(found))[:_MOST_LANDMARKS]
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ppl.distributions.numerics.control import patch
 from ppl.graph.node import Value
 from ppl.graph.point import Point
 
@@ -48,6 +49,11 @@ class Distribution:
     def tail(self, x: Value, upper: bool) -> Value:
         """P(X > x) if `upper`, otherwise P(X <= x), each to full relative precision."""
         raise NotImplementedError
+
+    def either_tail(self, x: Value, upper: Value) -> Value:
+        """`tail`, where the side differs between samples."""
+        tail = patch(0.0, upper, lambda x: self.tail(x, upper=True), x)
+        return patch(tail, ~upper, lambda x: self.tail(x, upper=False), x)
 
     def quantile(self, point: Point) -> Value:
         raise NotImplementedError

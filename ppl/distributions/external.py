@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ppl.distributions.declared import declare
 from ppl.distributions.distribution import Distribution
 from ppl.distributions.formulas import Formulas
 from ppl.distributions.law import show
+from ppl.distributions.numerics.control import traced
 from ppl.distributions.placed import placed
 from ppl.distributions.univariate import Univariate
 from ppl.errors import ModelError, did_you_mean
@@ -21,6 +23,7 @@ from ppl.graph.node import Value, opaque
 from ppl.graph.point import Point
 
 _DEFINED = Check(lambda x: x == x, "a number")
+_SLOW = {"ksone", "kstwo", "levy_stable", "studentized_range"}
 
 
 @functools.cache
@@ -29,7 +32,9 @@ def _catalogue() -> dict[str, Any]:
     import scipy.stats
 
     kinds = scipy.stats.rv_continuous, scipy.stats.rv_discrete
-    return {name: value for name, value in vars(scipy.stats).items() if isinstance(value, kinds)}
+    found = {name: value for name, value in vars(scipy.stats).items() if isinstance(value, kinds)}
+    # The density of vonmises repeats for ever, while its draws lie in one turn.
+    return found | {"vonmises": found["vonmises_line"]}
 
 
 @functools.cache
@@ -52,7 +57,11 @@ def scipy_family(name: str) -> Univariate:
             shown = ", ".join(f"{shape}={show(value)}" for shape, value in given.items())
             message = f"SciPy does not allow {name}({shown})"
             setattr(formulas, shapes[0], require(given[shapes[0]], valid, message))
-        return declare(formulas) if whole else placed(formulas, loc, scale)
+        if whole:
+            return declare(formulas)
+        if traced(*given.values()):
+            return placed(formulas, loc, scale)
+        return placed(_fixed(kind, *given.values()), loc, scale)
 
     defaults = {"loc": 0.0} if whole else {"loc": 0.0, "scale": 1.0}
     make.__name__ = f"scipy.{name}"
@@ -68,18 +77,36 @@ def scipy_family(name: str) -> Univariate:
     return Univariate(make, checks | ({"loc": WHOLE} if whole else {}))
 
 
+@functools.lru_cache(maxsize=256)
+def _fixed(kind: type[_Density], *shapes: float) -> Distribution:
+    return declare((_Sketched if kind.source in _SLOW else _Fixed)(kind(*shapes)))
+
+
 def _call(name: str, method: str, *args: Any) -> Any:
+    source = _catalogue()[name]
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        source = _catalogue()[name]
+        if method in ("low", "high"):
+            return np.asarray(source.support(*args)[method == "high"], float)[()]
         if method == "quantile":
             u, v, *shapes = np.broadcast_arrays(*args)
             x, lower = np.empty(u.shape), u <= v
             x[lower] = source.ppf(u[lower], *(shape[lower] for shape in shapes))
             x[~lower] = source.isf(v[~lower], *(shape[~lower] for shape in shapes))
-            return x
-        if method in ("low", "high"):
-            return np.asarray(source.support(*args)[method == "high"], float)[()]
-        return getattr(source, method)(*args)
+            return x[()]
+        return _where_possible(getattr(source, method), *args)
+
+
+def _where_possible(function: Callable[..., Any], *args: Any) -> Any:
+    """NaN for the elements on which SciPy raises, as some functions do near the ends of doubles."""
+    try:
+        return function(*args)
+    except ArithmeticError:
+        arrays = np.broadcast_arrays(*args)
+        if arrays[0].size == 1:
+            return np.full(arrays[0].shape, np.nan)
+        halves = zip(*(np.array_split(array.ravel(), 2) for array in arrays), strict=True)
+        values = np.concatenate([_where_possible(function, *half) for half in halves])
+        return values.reshape(arrays[0].shape)
 
 
 @functools.cache
@@ -89,6 +116,7 @@ def _method(name: str, method: str) -> Any:
 
 
 class _Density(Formulas):
+    closed_form = False
     source = ""
 
     def _scipy(self, method: str, *args: Value) -> Value:
@@ -113,3 +141,74 @@ class _Density(Formulas):
 
 class _Counts(_Density):
     whole = True
+
+
+class _Fixed(_Density):
+    """A density with constant shapes, kept to where SciPy's formula for it makes sense."""
+
+    def __init__(self, of: _Density) -> None:
+        self._of = of
+
+    def _scipy(self, method: str, *args: Value) -> Value:
+        return self._of._scipy(method, *args)
+
+    def logpdf(self, x: Value) -> Value:
+        low, high = self._trusted
+        return np.where((x < low) | (x > high), -np.inf, self._of.logpdf(x))
+
+    @functools.cached_property
+    def _trusted(self) -> list[float]:
+        """Far out, the mass of an octave must keep falling; where it does not, digits have gone."""
+        ends = list(self.support)
+        for side, end in enumerate(ends):
+            if np.isinf(end):
+                x = np.copysign(np.exp2(np.arange(1020)), end)
+                mass = self._of.logpdf(x) + np.log(abs(x))
+                faint = mass[:-1] < np.fmax.accumulate(mass)[:-1] - 40
+                ends[side] = np.append(x[:-1][faint & ~(np.diff(mass) < 0)], end)[0]
+        return ends
+
+
+class _Sketched(_Fixed):
+    """A density that SciPy finds by slow numerical work, interpolated to about five digits."""
+
+    normalised = False
+
+    def logpdf(self, x: Value) -> Value:
+        return opaque(self._interpolated, x)
+
+    def landmarks(self) -> list[float]:
+        return [self._quartiles[1]]
+
+    @functools.cached_property
+    def _quartiles(self) -> np.ndarray:
+        return self._of._scipy("ppf", np.array([0.25, 0.5, 0.75]))  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def _interpolated(self) -> Callable[[np.ndarray], np.ndarray]:
+        from scipy.interpolate import CubicSpline
+
+        (low, high), (first, middle, third) = self.support, self._quartiles
+        t = np.sinh(np.linspace(-3, 3, 241))
+        if np.isinf(low):
+            x = middle + (third - first) * np.sinh(t)
+        else:
+            x = low + (middle - low) * np.exp(t * np.log((third - low) / (first - low)))
+
+        def scaled(x: Value) -> Value:
+            return np.arcsinh((x - middle) / (third - first)) if np.isinf(low) else np.log(x - low)
+
+        x = x[x < high]
+        y = self._of.logpdf(x)
+        # Eleven digits below the peak SciPy has only noise, so a power law takes over.
+        mass = y + np.log(np.gradient(x) / np.gradient(scaled(x)))
+        lost = ~(mass > np.nanmax(mass) - 25)
+        inner = np.cumsum(lost)
+        kept = ~lost & (inner == inner[np.nanargmax(mass)])
+        spline = CubicSpline(scaled(x[kept]), y[kept])
+
+        def logpdf(x: np.ndarray) -> np.ndarray:
+            near = np.clip(scaled(x), spline.x[0], spline.x[-1])
+            return spline(near) + spline(near, 1) * (scaled(x) - near)  # type: ignore[no-any-return]
+
+        return logpdf

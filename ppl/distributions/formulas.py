@@ -12,18 +12,20 @@ from ppl.graph.node import Value
 from ppl.graph.point import Point
 
 
-@dataclass_transform()
+@dataclass_transform(eq_default=False)
 class Formulas:
     """A distribution as NumPy formulas in the parameters that the subclass annotates.
 
     Only `logpdf` is required; what is left out is computed from it. The formulas are called with
     floats, arrays and nodes, for x inside `support` only, so they choose with `np.where`, never
     with `if`. Set `whole` for a mass function on whole numbers, and clear `normalised` if `logpdf`
-    leaves out its constant.
+    leaves out its constant. Clear `closed_form` if `quantile` is a numerical search: it is then
+    used only where a table cannot be, because the parameters vary.
     """
 
     whole: ClassVar[bool] = False
     normalised: ClassVar[bool] = True
+    closed_form: ClassVar[bool] = True
     fields: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:

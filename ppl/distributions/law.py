@@ -11,7 +11,7 @@ import numpy as np
 
 from ppl.distributions.distribution import Distribution, Moments, Outcomes
 from ppl.errors import ModelError
-from ppl.graph.node import Node, Value, number
+from ppl.graph.node import Node, Value, apply, number
 from ppl.graph.point import Point
 
 _LONGEST_LIST = 6
@@ -91,7 +91,7 @@ class Law:
     @property
     def outcomes(self) -> Outcomes | None:
         """Values in rising order with their probabilities, if constant and few enough to list."""
-        return self._quietly(lambda: self.distribution.outcomes) if self.discrete else None  # type: ignore[no-any-return]
+        return self._quietly(lambda: self.distribution.outcomes) if self.discrete else None
 
     @property
     def quantile_cost(self) -> float:
@@ -133,7 +133,7 @@ class Law:
     def _defined(self, compute: Callable[[], Value]) -> Value:
         value = self._quietly(compute)
         for operand in self.operands:
-            value = np.where(np.isnan(operand), operand, value)
+            value = apply("where", operand != operand, operand, value)
         return value if isinstance(value, Node) else np.asarray(value, float)[()]
 
     @staticmethod

@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ppl.distributions.distribution import Distribution, Moments, Outcomes
-from ppl.distributions.numerics.control import Rows, below, patch, rank, traced
+from ppl.distributions.numerics.control import Rows, above, patch, rank, traced
 from ppl.distributions.numerics.search import TIE
 from ppl.graph import loops
 from ppl.graph.node import Table, Value
 from ppl.graph.point import Point
 
 _MOST_COMPARED = 10
-_MOST_CELLS = 1 << 16
+_CACHED_CELLS = 1 << 16
 _MOST_UNROLLED = 12
 
 
@@ -30,7 +30,7 @@ class Listed(Distribution):
         values, position = np.unique(np.asarray(values, float), return_inverse=True)
         mass = np.bincount(position, weights / weights.max())
         self.log_total = float(log_unit + np.log(weights.max()) + np.log(mass.sum()))
-        mass /= mass.sum()
+        mass = mass / mass.sum()
         self._values, self._mass = values[mass > 0], mass[mass > 0]
         self.support = self._values[0], self._values[-1]
 
@@ -47,12 +47,12 @@ class Listed(Distribution):
         return self._values, self._mass
 
     def logpdf(self, x: Value) -> Value:
-        position = rank(self._sorted, -below(-x))
+        position = rank(self._sorted, above(x))
         logs = Table(np.log(self._mass))[position]
         return np.where(self._sorted[position] == x, logs, np.where(np.isnan(x), x, -np.inf))
 
     def tail(self, x: Value, upper: bool) -> Value:
-        value = self._tails[upper][rank(self._sorted, -below(-x))]
+        value = self._tails[upper][rank(self._sorted, above(x))]
         return np.where(x < self.support[0], 1.0 * upper, np.where(np.isnan(x), x, value))
 
     def quantile(self, point: Point) -> Value:
@@ -95,14 +95,14 @@ class Listed(Distribution):
         return tuple(Table(np.where(a > b, 1 - b, a)) for a, b in ((lower, upper), (upper, lower)))  # type: ignore[return-value]
 
     @functools.cached_property
-    def _thresholds(self) -> np.ndarray:
+    def _thresholds(self) -> Value:
         """The packed point after which each value gives way to the next."""
         lower, upper = (tail.values[:-1] for tail in self._tails)
         return np.where(lower < upper, lower * (1 + TIE), -upper * (1 - TIE))
 
     @functools.cached_property
     def _keys(self) -> tuple[Table, Table]:
-        """The thresholds in rising order, which puts the upper half first, and what follows each."""
+        """The thresholds sorted, which puts the upper half first, and what follows each."""
         split = np.sum(self._thresholds > 0)
         keys = np.concatenate([[-1], self._thresholds[split:], [0], self._thresholds[:split]])
         return Table(keys), Table(np.append(self._values[split:], self._values[: split + 1]))
@@ -117,7 +117,8 @@ class Listed(Distribution):
 
         This is the guide table of Chen and Asau (1974), made fine enough to need no search.
         """
-        cells = min(max(1 << (16 * len(self._values)).bit_length(), 2048), _MOST_CELLS)
+        least = 1 << len(self._values).bit_length()
+        cells = max(min(max(16 * least, 2048), _CACHED_CELLS), least)
         places = np.where(self._thresholds > 0, self._thresholds, 1 + self._thresholds) * cells
         counts = np.bincount(np.minimum(places, cells - 1).astype(np.intp), minlength=cells)
         first = np.cumsum(counts) - counts
@@ -166,7 +167,7 @@ class VaryingList(Distribution):
             return functools.reduce(np.minimum, map(reached, self._values))
         loop = loops.Loop(len(self._values))
         candidate = reached(loops.load(loops.pack(self._values), loop.counter))
-        return loop.reduce(np.inf, lambda least: np.minimum(least, candidate))
+        return loop.reduce(np.inf, functools.partial(np.minimum, candidate))
 
     def _scan(self, lower: Value, from_left: Value, from_right: Value) -> Value:
         first, so_far = self._values[0], 0.0
@@ -184,6 +185,6 @@ class VaryingList(Distribution):
         return sum(np.where(counted(value), weight, 0.0) for value, weight in pairs) / self._total
 
 
-def listed(values: Sequence[Value], weights: Sequence[Value]) -> Distribution:
+def listed(values: Value, weights: Value) -> Distribution:
     varying = any(isinstance(part, list) and traced(*part) for part in (values, weights))
     return (VaryingList if varying else Listed)(values, weights)

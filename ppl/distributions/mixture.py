@@ -54,8 +54,8 @@ class Mixed(Distribution):
     def atoms(self) -> tuple[np.ndarray, np.ndarray]:
         """The listed outcomes of all the parts, and their probabilities."""
         listed = [(part.outcomes, weight) for part, weight in self.parts if part.outcomes]
-        values = np.concatenate([[], *(outcomes[0] for outcomes, _ in listed)])  # type: ignore[index]
-        return values, np.concatenate([[], *(outcomes[1] * weight for outcomes, weight in listed)])  # type: ignore[index]
+        values = np.concatenate([[], *(outcomes[0] for outcomes, _ in listed)])
+        return values, np.concatenate([[], *(outcomes[1] * weight for outcomes, weight in listed)])
 
     def logpdf(self, x: Value) -> Value:
         if self.discrete or self.continuous:

@@ -100,10 +100,10 @@ def fit(
     odds = np.array([np.log(target.point.u / target.point.v) for target in targets])
     signed = np.array([check.holds(np.float64(-1)) for check in checks.values()])
 
-    def parameters(t: np.ndarray) -> dict[str, float]:
+    def parameters(t: np.ndarray) -> dict[str, Value]:
         return dict(zip(checks, np.where(signed, np.sinh(t), np.exp(t)), strict=True))
 
-    def misses(t: np.ndarray) -> np.ndarray:
+    def misses(t: np.ndarray) -> Value:
         try:
             law = make(**parameters(t))
         except ModelError:
@@ -112,7 +112,7 @@ def fit(
             return np.full(2, np.inf)
         return np.nan_to_num(
             np.arcsinh(np.log(law.cdf(x) / law.sf(x))) - np.arcsinh(odds), nan=np.inf
-        )  # type: ignore[no-any-return]
+        )
 
     guesses = {0.0, 2.0, *np.log(abs(x[x != 0]))}
     starts = sorted(

@@ -15,7 +15,7 @@ from ppl.distributions.numerics.control import TINY, below, clamp, patch, traced
 from ppl.distributions.numerics.search import solve
 from ppl.graph import logic
 from ppl.graph.node import Value
-from ppl.graph.point import Point
+from ppl.graph.point import LEAST_UNIFORM, Point
 
 EMPTY = "the truncation is empty: its range has no probability"
 _EDGE = 1e-5
@@ -107,11 +107,13 @@ class Truncated(Distribution):
         return np.where((x < low) | (x > high), -np.inf, self._base.logpdf(x) - self._log_mass)
 
     def tail(self, x: Value, upper: bool) -> Value:
+        if self.constant:
+            return self._slice.tail(x, upper)
         low, high = self._bounds
         here = self._tails(x)
         mass = _between(here, self._end) if upper else _between(self._start, here)
         share = patch(
-            mass / self.mass, self.lacks_digits(), lambda x: self._apart.tail(x, upper), x
+            mass / self.mass, self.lacks_digits(), lambda x: self._apart.either_tail(x, upper), x
         )
         return np.where(
             x < low, 1.0 * upper, np.where(x >= high, 1.0 - upper, np.clip(share, 0, 1))
@@ -130,13 +132,16 @@ class Truncated(Distribution):
             np.maximum(np.where(u < v, 1 - u, v), TINY),
         )
         x = clamp(self._base.quantile(Point(u, v)), *self._bounds)
-        x = patch(
-            x, self.lacks_digits(), lambda *at: self._apart.quantile(Point(*at)), point.u, point.v
-        )
+        apart = self.lacks_digits()
+        if self.continuous and point.least < LEAST_UNIFORM:
+            # Beside a bound, the squeezed point has no room for the digits of a far tail.
+            edge = np.where(point.u < point.v, point.u / before, point.v / after)
+            apart = apart | (edge * self.mass < 1e-7)
+        x = patch(x, apart, lambda u, v: self._apart.quantile(Point(u, v)), point.u, point.v)
         return logic.check(x, self._log_mass > -np.inf, EMPTY, self.mass)
 
     def moments(self) -> Moments:
-        return _afresh(self._base, *self.support).moments()
+        return self._slice.moments()
 
     def landmarks(self) -> Sequence[float]:
         return [*_Slice(self._base, *self.support).landmarks(), *filter(np.isfinite, self.support)]
@@ -172,6 +177,10 @@ class Truncated(Distribution):
         return patch(np.log(self.mass), self.lacks_digits(), apart, *self.support)
 
     @functools.cached_property
+    def _slice(self) -> Declared:
+        return _afresh(self._base, *self.support)
+
+    @functools.cached_property
     def _apart(self) -> _Apart:
         return _Apart(self._base, *self.support, self._log_mass)
 
@@ -186,16 +195,16 @@ class _Apart(Distribution):
     def logpdf(self, x: Value) -> Value:
         return self._base.logpdf(x) - self._log_mass
 
-    def tail(self, x: Value, upper: bool) -> Value:
+    def either_tail(self, x: Value, upper: Value) -> Value:
         low, high = self.support
         x = clamp(np.floor(x) if self.whole else x, low, high)
-        ends = (x + 1.0 * self.whole, high) if upper else (low, x)
-        return np.exp(_log_between(self._base, *ends) - self._log_mass)
+        start, end = np.where(upper, x + 1.0 * self.whole, low), np.where(upper, high, x)
+        return np.exp(_log_between(self._base, start, end) - self._log_mass)
 
     def quantile(self, point: Point) -> Value:
-        near, far = _densest_first(self._base, *self.support)
-        step = np.where(near < far, point.u, -point.v) * np.exp(-self.logpdf(near))
-        return solve(self, point, near + step)
+        low, high = self.support
+        rising, falling = point.u / np.exp(self.logpdf(low)), point.v / np.exp(self.logpdf(high))
+        return solve(self, point, np.where(rising < falling, low + rising, high - falling))
 
 
 def _densest_first(base: Distribution, low: Value, high: Value) -> tuple[Value, Value]:
@@ -205,7 +214,8 @@ def _densest_first(base: Distribution, low: Value, high: Value) -> tuple[Value, 
 
 def _log_between(base: Distribution, low: Value, high: Value) -> Value:
     total = quadrature.log_sum if base.whole else quadrature.log_integral
-    return np.where(low > high, -np.inf, total(base.logpdf, *_densest_first(base, low, high)))
+    ends = _densest_first(base, low, np.maximum(low, high))
+    return np.where(low > high, -np.inf, total(base.logpdf, *ends))
 
 
 def _between(start: tuple[Value, Value], end: tuple[Value, Value]) -> Value:

@@ -75,7 +75,8 @@ class Univariate(Family):
                 # No parameters say "no width" for every family, so that is a law of its own.
                 if constant := _without_width(given, levels):
                     return Constant(*constant)
-                given = self._from_percentiles(given, levels) if levels else self._from_form(given)
+                found = self._from_percentiles(given, levels) if levels else self._from_form(given)
+                given = dict(found)
             parameters = {name: given.get(name, default) for name, default in usual.items()}
             if missing := [name for name, value in parameters.items() if value is None]:
                 raise self._misfit(f"needs `{'` and `'.join(missing)}`")

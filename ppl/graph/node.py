@@ -284,7 +284,8 @@ class _Special:
             return functools.partial(apply, name)
         return functools.partial(apply, "special", attr=name)
 
-    __getattr__ = function
+    def __getattr__(self, name: str) -> Callable[..., Value]:
+        return self.function(name)
 
 
 special = _Special()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ppl.distributions.arguments import POSITIVE
+from ppl.distributions.arguments import FINITE, POSITIVE
 from ppl.distributions.distribution import Distribution, Moments
 from ppl.distributions.formulas import Formulas
 from ppl.distributions.listed import Listed
@@ -34,7 +34,9 @@ class Between(Formulas):
         return []
 
     def or_constant(self) -> Formulas | Distribution:
-        return self if traced(self.width) or self.width else Listed([self.low], [1.0])
+        if traced(self.width):
+            return self
+        return self if FINITE("the width of the range", self.width) else Listed([self.low], [1.0])
 
     def _at(self, lower: Value, share: Value) -> Value:
         """The point `share` of the way from the lower end, or else from the upper."""

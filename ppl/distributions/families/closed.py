@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ppl.distributions.arguments import NON_NEGATIVE, POSITIVE
+from ppl.distributions.arguments import NON_NEGATIVE, POSITIVE, RATE
 from ppl.distributions.distribution import Distribution, Moments
 from ppl.distributions.formulas import Formulas, exponential, xlogy
 from ppl.distributions.numerics.gamma import log_gamma, polynomial
@@ -135,9 +135,9 @@ def Weibull(shape: Value, scale: Value) -> Distribution:
 
 @family(
     aliases=["Exp"],
-    rate=POSITIVE,
+    rate=RATE,
     mean=NON_NEGATIVE,
-    forms=[lambda mean: {"rate": 1 / np.maximum(mean, 1e-308)}],
+    forms=[lambda mean: {"rate": 1 / abs(mean)}],
 )
 def Exponential(rate: Value) -> Distribution:
     return placed(StandardWeibull(1.0), scale=1 / rate)

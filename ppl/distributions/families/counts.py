@@ -12,7 +12,7 @@ from ppl.distributions.numerics import gamma
 from ppl.distributions.numerics.control import traced
 from ppl.distributions.numerics.search import TIE
 from ppl.distributions.univariate import family
-from ppl.graph.node import Value, special
+from ppl.graph.node import Value
 from ppl.graph.point import Point
 
 _CHANCE = Check(lambda p: (p > 0) & (p <= 1), "above 0 and at most 1")
@@ -67,10 +67,10 @@ class Binomial(Count):
         return gamma.log_binomial_term(x, self.n - x, self.p, 1 - self.p)
 
     def cdf(self, x: Value) -> Value:
-        return special.betaincc(x + 1, self.n - x, self.p)
+        return gamma.beta_tail(x + 1, self.n - x, self.p, upper=True)
 
     def sf(self, x: Value) -> Value:
-        return special.betainc(x + 1, self.n - x, self.p)
+        return gamma.beta_tail(x + 1, self.n - x, self.p, upper=False)
 
     def moments(self) -> Moments:
         return self.n * self.p, np.sqrt(self.n * self.p * (1 - self.p))
@@ -126,10 +126,10 @@ class NegativeBinomial(Count):
         return gamma.log_binomial_term(self.r, x, self.p, 1 - self.p) - np.log1p(x / self.r)
 
     def cdf(self, x: Value) -> Value:
-        return special.betainc(self.r, x + 1, self.p)
+        return gamma.beta_tail(self.r, x + 1, self.p, upper=False)
 
     def sf(self, x: Value) -> Value:
-        return special.betaincc(self.r, x + 1, self.p)
+        return gamma.beta_tail(self.r, x + 1, self.p, upper=True)
 
     def moments(self) -> Moments:
         return self.r * (1 - self.p) / self.p, np.sqrt(self.r * (1 - self.p)) / self.p

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ppl.distributions.arguments import NON_NEGATIVE, POSITIVE, require
+from ppl.distributions.arguments import NON_NEGATIVE, POSITIVE, RATE, require
 from ppl.distributions.distribution import Distribution, Moments
 from ppl.distributions.families.closed import Symmetric
 from ppl.distributions.formulas import Formulas, xlogy
@@ -42,6 +42,7 @@ class Positive(Formulas):
 
 
 class StandardGamma(Positive):
+    closed_form = False
     shape: Value
 
     def logpdf(self, x: Value) -> Value:
@@ -86,12 +87,12 @@ def _gamma_through(low: Percentile, high: Percentile) -> dict[str, Value]:
 
 @family(
     shape=POSITIVE,
-    rate=POSITIVE,
+    rate=RATE,
     scale=NON_NEGATIVE,
     mean=POSITIVE,
     sd=NON_NEGATIVE,
     forms=[
-        lambda shape, scale: {"shape": shape, "rate": 1 / np.maximum(scale, 1e-308)},
+        lambda shape, scale: {"shape": shape, "rate": 1 / abs(scale)},
         _gamma_from_moments,
     ],
     percentiles=_gamma_through,
@@ -106,6 +107,7 @@ def ChiSquared(df: Value) -> Distribution:
 
 
 class StandardInverseGamma(Positive):
+    closed_form = False
     shape: Value
 
     def logpdf(self, x: Value) -> Value:
@@ -144,6 +146,7 @@ def InverseGamma(shape: Value, scale: Value) -> Distribution:
 
 
 class StandardBeta(Formulas):
+    closed_form = False
     a: Value
     b: Value
 
@@ -159,13 +162,23 @@ class StandardBeta(Formulas):
         return gamma.log_binomial_term(a, b, p, q) - np.log(1 / a + 1 / b) - np.log(p * q)
 
     def cdf(self, x: Value) -> Value:
-        return special.betainc(self.a, self.b, x)
+        return gamma.beta_tail(self.a, self.b, x, upper=False)
 
     def sf(self, x: Value) -> Value:
-        return special.betaincc(self.a, self.b, x)
+        return gamma.beta_tail(self.a, self.b, x, upper=True)
 
     def quantile(self, point: Point) -> Value:
-        return _by_side(point, special.betaincinv, special.betainccinv, self.a, self.b)
+        def exact(a: Value, b: Value, u: Value, v: Value) -> Value:
+            x = _by_side(Point(u, v), special.betaincinv, special.betainccinv, a, b)
+            # SciPy gives up where the tail has become a power law.
+            shape = np.where(u < v, a, b)
+            near = np.exp((np.log(np.minimum(u, v) * shape) + gamma.log_beta(a, b)) / shape)
+            return np.where(np.isnan(x), np.where(u < v, near, 1 - near), x)
+
+        a, b, z = self.a, self.b, point.z
+        mean, sd = self.moments()
+        large = mean + (sd * z + (z * z - 1) * (1 - 2 * mean) / (3 * (a + b)))  # Cornish-Fisher
+        return patch(large, np.minimum(a, b) < 1e13, exact, a, b, point.u, point.v)
 
     def moments(self) -> Moments:
         total = self.a + self.b
@@ -212,6 +225,7 @@ def PERT(low: Value, mode: Value, high: Value) -> Distribution:
 
 
 class StandardStudent(Symmetric):
+    closed_form = False
     df: Value
 
     def logpdf(self, x: Value) -> Value:

@@ -47,7 +47,7 @@ def patch(value: Value, needed: Value, compute: Callable[..., Value], *args: Val
 def iterate(
     step: Callable[..., tuple[Sequence[Value], Value]], start: Sequence[Value], limit: Value
 ) -> list[Value]:
-    """The last states of `states, done = step(passes_so_far, *states)`, after 1 to `limit` passes."""
+    """Repeats `states, done = step(passes_so_far, *states)`, from once to `limit` times."""
     if not traced(limit, *start):
         states, active = [np.asarray(state, float)[()] for state in start], np.True_
         for passes in range(int(limit)):
@@ -89,7 +89,8 @@ class Rows:
     def __getitem__(self, row: Value) -> Sequence[Value]:
         height, width = self.matrix.shape
         if not traced(row):
-            return list(self.matrix.T[:, np.fmin(np.fmax(row, 0), height - 1).astype(np.intp)])
+            rows = np.fmin(np.fmax(row, 0), height - 1).astype(np.intp)
+            return list(self.matrix.T.take(rows, axis=1))
         first = (row if row.dtype == U64 else astype(row, U64)) * width
         return [self._flat[first + column] for column in range(width)]
 
@@ -97,6 +98,10 @@ class Rows:
 def below(x: Value) -> Value:
     """The double before `x`, which turns P(X <= x) into P(X < x)."""
     return np.where(np.isinf(x), x, x - np.maximum(abs(x) * 1.2e-16, TINY))
+
+
+def above(x: Value) -> Value:
+    return -below(-x)
 
 
 def clamp(x: Value, low: Value, high: Value) -> Value:

@@ -5,6 +5,8 @@ They are formulas, so they are vectorised in kernels and need no import of SciPy
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ppl.distributions.numerics.control import patch
@@ -37,6 +39,8 @@ def factorial_excess(n: Value) -> Value:
 
 
 def log_gamma(x: Value) -> Value:
+    if isinstance(x, float) and 0 < x < 1e300:
+        return np.float64(math.lgamma(x))
     return factorial_excess(x) + (x - 1) * np.log(x) - x
 
 
@@ -75,6 +79,21 @@ def gamma_tail(shape: Value, x: Value, upper: bool) -> Value:
     large = special.ndtr(-z) + rest if upper else special.ndtr(z) - rest
     exact = special.gammaincc if upper else special.gammainc
     return patch(large, shape < ASYMPTOTIC_FROM, exact, shape, x)
+
+
+def beta_tail(a: Value, b: Value, x: Value, upper: bool) -> Value:
+    """The regularised incomplete beta function; for two large shapes, where SciPy's is slow, the
+    saddlepoint approximation r* (Barndorff-Nielsen 1986).
+    """
+    n = a + b
+    root = np.copysign(np.sqrt(2 * (deviance(a, n * x) + deviance(b, n * (1 - x)))), n * x - a)
+    score = (n * x - a) * np.sqrt(1 / a + 1 / b)
+    shift = np.where(
+        abs(root) < 1e-2, (b - a) / np.sqrt(9 * a * b * n), np.log(score / root) / root
+    )
+    z = root + np.where(abs(root) < 50, shift, 0.0)
+    exact = special.betaincc if upper else special.betainc
+    return patch(special.ndtr(-z if upper else z), np.minimum(a, b) < 1e7, exact, a, b, x)
 
 
 def large_gamma_quantile(shape: Value, z: Value) -> Value:

@@ -1,4 +1,4 @@
-"""Rewriting a formula as its logarithm, so that `x^200 * exp(-x)` neither overflows nor vanishes."""
+"""A formula as its logarithm, so that `x^200 * exp(-x)` neither overflows nor vanishes."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def _plain(x: Value) -> Signed:
     return np.where(x < 0, -1.0, 1.0) + 0.0, np.log(abs(x))
 
 
-def _leaf(node: Node) -> Signed:
+def _leaf(node: Value) -> Signed:
     match node.op, node.attr:
         case "exp", _:
             return 1.0, node.args[0]
@@ -45,7 +45,7 @@ def _leaf(node: Node) -> Signed:
     return _plain(node)
 
 
-def _combined(node: Node, args: list[Signed]) -> Signed:
+def _combined(node: Value, args: list[Signed]) -> Signed:
     (sign, log), (last_sign, last_log) = args[0], args[-1]
     match node.op:
         case "multiply":
@@ -72,7 +72,7 @@ def _combined(node: Node, args: list[Signed]) -> Signed:
     return _sum(node, args[0], (-last_sign if node.op == "subtract" else last_sign, last_log))
 
 
-def _sum(node: Node, first: Signed, second: Signed) -> Signed:
+def _sum(node: Value, first: Signed, second: Signed) -> Signed:
     top, alike = np.maximum(first[1], second[1]), first[0] * second[0]
     ratio = np.where(first[1] == second[1], 1.0, np.exp(-abs(first[1] - second[1])))
     sign, log = np.where(first[1] > second[1], first[0], second[0]), top + np.log1p(alike * ratio)

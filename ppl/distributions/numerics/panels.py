@@ -7,6 +7,7 @@ no scale is assumed. They are then split until each is accurate beside the mass 
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -89,28 +90,42 @@ def cut(
         inside -= np.searchsorted(np.sort(right), edges, "right")
         left, right = edges[inside > 0], edges[1:][inside[:-1] > 0]
     done: list[Panels] = [ends]
-    tolerance = _TOLERANCE
+    tolerance, before = _TOLERANCE, np.empty(0)
     while len(left):
-        fitted, error = _fit(defined, left, right, anchors, poles)
-        outer = _outer_mass(fitted, done)
+        fitted, error, rounding = _fit(defined, left, right, anchors, poles)
+        outer, total = _outer_mass(fitted, done)
         allowed = np.maximum(fitted.heights.min(axis=1), np.exp(outer - fitted.logmass) / 10)
-        good = (error <= tolerance * allowed) | (fitted.logmass == -np.inf)
+        # Rounding excuses an error only where the density is nearly level, or the panel slight.
+        good = error <= np.maximum(tolerance * allowed, rounding * (allowed > 0.03))
+        good |= fitted.logmass == -np.inf
         good |= right - left <= 4 * _spacing(np.maximum(-left, right))
+        if len(before):
+            good |= _is_noise(fitted, error, before, outer - total)
         while (~good).sum() > _MOST_PANELS / 4:  # a noisy or endlessly wavy density
             tolerance *= 10
             good |= error <= tolerance * allowed
         fitted.heights[error > 1e-3] = 1
         done.append(fitted.only(good))
         edges = left[~good, None] + (right - left)[~good, None] * np.linspace(0, 1, 5)
-        edges[:, -1] = right[~good]
+        edges[:, -1], before = right[~good], error[~good]
         left, right = edges[:, :-1].ravel(), edges[:, 1:].ravel()
         if sum(len(part.left) for part in done) > _MOST_PANELS:
             tolerance *= 10
     return Panels.joined(done)
 
 
+def _is_noise(fitted: Panels, error: np.ndarray, before: np.ndarray, share: np.ndarray) -> Any:
+    """Whether an error is the formula's own rounding: small, and no smaller in most quarters.
+
+    A smooth error would have fallen in all four, and one from a kink or a jump in three.
+    """
+    stubborn = (error.reshape(-1, 4) > before[:, None] / 30).sum(axis=1) >= 3
+    small = (error < 1e-7) | (share < -70) & (fitted.heights.max(axis=1) < 4)
+    return np.repeat(stubborn, 4) & small | (share < -690) & (fitted.heights.max(axis=1) < 4)
+
+
 def _spacing(x: np.ndarray | float) -> np.ndarray:
-    return np.maximum(np.spacing(np.abs(x)), _NEAREST)  # type: ignore[no-any-return]
+    return np.maximum(np.spacing(np.abs(x)), _NEAREST)
 
 
 def _ladders(
@@ -118,7 +133,7 @@ def _ladders(
 ) -> tuple[np.ndarray, np.ndarray, Panels, list[_Pole]]:
     """The first panels' ends; the mass nearer an anchor, or farther out, than doubles go; poles."""
     ladders = []
-    for a, b in zip(anchors[:-1], anchors[1:], strict=True):
+    for a, b in itertools.pairwise(anchors):
         middle = np.clip(a / 2 + b / 2, -_FARTHEST, _FARTHEST)
         for anchor in (a, b):
             if np.isfinite(anchor):
@@ -134,7 +149,7 @@ def _ladders(
     for (anchor, x), y, mass in zip(ladders, heights, masses, strict=False):
         if (y[len(y) // 2 :] == np.inf).any():
             raise _divergent(x[y == np.inf][-1])
-        if abs(x[-1]) == _FARTHEST and mass[-1] > top - _NEGLIGIBLE:
+        if abs(x[-1]) == _FARTHEST and mass[-1] >= top - _NEGLIGIBLE:
             decay = _exponent(mass[-2::-1], 64, mass[-1] - top, np.copysign(np.inf, x[-1]))
             ends.append((x[-1], x[-1] * 2, mass[-1] - np.log(decay)))
         level = int(np.argmin(np.append(abs(y[:-1] - y[0]) < 1e-6, False)))
@@ -143,7 +158,7 @@ def _ladders(
             keep = np.r_[0, level : len(edges)]
         else:
             keep = np.arange(len(edges))
-            if len(x) > 32 and mass[0] > top - _NEGLIGIBLE:
+            if len(x) > 32 and mass[0] >= top - _NEGLIGIBLE:
                 growth = _exponent(mass[:-1], 3 if anchor else 64, mass[0] - top, anchor)
                 ends.append((anchor, x[0], mass[0] - np.log(growth)))
                 poles.append(_Pole(anchor, x[-1], growth - 1))
@@ -174,7 +189,7 @@ def _exponent(mass: np.ndarray, gap: int, share: float, where: float) -> float:
         if not np.isfinite(where) and share > -1:
             raise _divergent(where)
         return 1.0
-    if slope <= 1e-9 + 10 * doubt and share > -30:
+    if slope <= 1e-9 + 20 * doubt and share > -30:
         raise _divergent(where)
     return float(slope) if slope > 0 else 1.0
 
@@ -189,8 +204,8 @@ def _divergent(where: float) -> ModelError:
 
 def _fit(
     logpdf: LogDensity, left: np.ndarray, right: np.ndarray, anchors: np.ndarray, poles: list[_Pole]
-) -> tuple[Panels, np.ndarray]:
-    """The panels, and each one's error relative to its mean, beyond what rounding explains."""
+) -> tuple[Panels, np.ndarray, np.ndarray]:
+    """The panels, each one's error relative to its mean, and how much rounding would explain."""
     width, grain = right - left, _spacing(np.maximum(-left, right))
     offsets = width[:, None] * NODES
     first = left + np.isin(left, anchors) * _spacing(left)
@@ -214,12 +229,12 @@ def _fit(
     heights /= mean[:, None]
     error = abs(np.einsum("ij,jk", heights, matrix[:, -2:])).sum(axis=1)
     rounding = 2 * grain / width * np.ptp(heights, axis=1) + 4e-16 * abs(top)
-    error[error <= np.minimum(rounding, 1e-3)] = 0
-    return Panels(left, right, top + np.log(mean) + np.log(width), heights), error
+    rounding = np.minimum(rounding, 1e-3)
+    return Panels(left, right, top + np.log(mean) + np.log(width), heights), error, rounding
 
 
-def _outer_mass(fitted: Panels, done: list[Panels]) -> np.ndarray:
-    """For each fitted panel, the log of the smaller of the masses to its left and to its right."""
+def _outer_mass(fitted: Panels, done: list[Panels]) -> tuple[np.ndarray, float]:
+    """For each fitted panel, the log of the smaller mass to one side; and of the largest mass."""
     left = np.concatenate([part.left for part in (fitted, *done)])
     logmass = np.concatenate([part.logmass for part in (fitted, *done)])
     order, top = np.argsort(left), logmass.max()
@@ -228,4 +243,4 @@ def _outer_mass(fitted: Panels, done: list[Panels]) -> np.ndarray:
     after = np.append(np.cumsum(mass[::-1])[-2::-1], 0)
     outer = np.empty(len(left))
     outer[order] = np.log(np.minimum(before, after) + 1e-305) + top
-    return outer[: len(fitted.left)]
+    return outer[: len(fitted.left)], top

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ppl.distributions.numerics.panels import LogDensity
+from ppl.graph.node import Value
 
 _MOST_PEAKS = 200
 _ZOOM = np.linspace(0, 1, 33)
@@ -46,7 +47,7 @@ def peaks(function: LogDensity, low: float, high: float) -> list[float]:
     return [float(point) for point in best]
 
 
-def _heights(function: LogDensity, x: np.ndarray) -> np.ndarray:
+def _heights(function: LogDensity, x: np.ndarray) -> Value:
     y = np.broadcast_to(function(x.ravel()), x.size).reshape(x.shape)
     return np.nan_to_num(y, nan=-np.inf, posinf=np.inf, neginf=-np.inf)
 

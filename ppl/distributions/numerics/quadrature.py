@@ -35,7 +35,9 @@ def log_integral(logpdf: Callable[[Value], Value], start: Value, end: Value) -> 
         x = np.where(finite, inside, start + np.copysign(far, width))
         slope = np.where(finite, share * (1 - share), far) * (grown + 1 / grown)
         value = logpdf(x) + np.log(slope)
-        return np.where(value < np.inf, value, -np.inf)
+        # At the very ends a formula may overflow; anywhere else, undefined is a fault.
+        extreme = (abs(t) > 2.5) | (x == start) | (x == end)
+        return np.where(extreme & ~(value < np.inf), -np.inf, value)
 
     def refine(level: Value, total: Value, _: Value, step: Value) -> tuple[Sequence[Value], Value]:
         stride = np.where(level == 0, step, 2 * step)
@@ -46,7 +48,8 @@ def log_integral(logpdf: Callable[[Value], Value], start: Value, end: Value) -> 
 
         (finer,) = iterate(add, [total], 1 << _LEVELS + 6)
         change = np.where(finer == -np.inf, 0.0, abs(finer - total - np.log(2)))
-        settled = ~(change > 1e-7 + 1e-14 * abs(finer))
+        rounding = 1e-14 * abs(finer) + (1e-14 * abs(start) + 1e-280) / abs(width)
+        settled = ~(change > 1e-7 + rounding)
         return (finer, np.where(settled, 1.0, 0.0), step / 2), settled
 
     total, settled, step = iterate(refine, (-np.inf + 0 * start, 0.0, 0.25), _LEVELS)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ppl.distributions.distribution import Distribution
-from ppl.distributions.numerics.control import HUGE, TINY, Rows, below, iterate, patch, rank
+from ppl.distributions.numerics.control import HUGE, TINY, Rows, above, below, iterate, rank
 from ppl.graph.node import Table, Value
 from ppl.graph.point import Point
 
@@ -30,18 +30,26 @@ def _newton(distribution: Distribution, point: Point, start: Value) -> Value:
         logtail, gap = _gap(distribution, point, x)
         short, past = np.where(gap >= 0, short, x), np.where(gap >= 0, x, past)
         run = np.exp(logtail - distribution.logpdf(x))
-        newton, middle = x - gap * run, _middle(short, past)
+        # Steps are in the log of the distance from an end, in which a power law is straight.
+        stretch = np.exp(-gap * run / (x - end))
+        newton = np.where(abs(stretch - 1) > 1e-3, end + (x - end) * stretch, x - gap * run)
+        middle = _middle(short, past)
         close = (run < np.inf) & (abs(gap) < TIE)
         if distribution.continuous:
             close = close | (newton == x) & (run > 0)
+            # A step onto the end itself is taken to the double beside it.
+            newton = np.where(newton == end, np.where(end == low, first, last), newton)
         adjacent = (middle <= short) | (middle >= past)
         trusted = (passes < _NEWTON_PASSES) & (short < newton) & (newton < past)
         x = np.where(close, x, np.where(adjacent, past, np.where(trusted, newton, middle)))
         return (np.where(np.isnan(gap), gap, x), short, past), close | adjacent | np.isnan(gap)
 
     low, high = distribution.support
+    end = np.where(np.isinf(low) | (point.v < point.u) & np.isfinite(high), high, low)
     short, past = np.maximum(below(low), -HUGE), np.minimum(high, HUGE)
-    start = np.where((start > low) & (start < high), start, _middle(short, past))
+    first, last = above(low), below(high)
+    usable = (start >= low) & (start <= high) & np.isfinite(start)
+    start = np.where(usable, np.clip(start, first, last), _middle(short, past))
     return np.maximum(iterate(step, (start, short, past), _NEWTON_PASSES + 80)[0], low)
 
 
@@ -89,8 +97,7 @@ class Inverse:
 def _gap(distribution: Distribution, point: Point, x: Value) -> tuple[Value, Value]:
     """The log of the point's nearer tail at x, and a gap that rises through 0 at the quantile."""
     upper = point.v < point.u
-    tail = patch(0.0, upper, lambda x: distribution.tail(x, upper=True), x)
-    logtail = np.log(patch(tail, ~upper, lambda x: distribution.tail(x, upper=False), x))
+    logtail = np.log(distribution.either_tail(x, upper))
     gap = logtail - np.log(np.minimum(point.u, point.v))
     return logtail, np.where(upper, -gap, gap)
 

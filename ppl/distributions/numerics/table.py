@@ -26,7 +26,8 @@ _SHIFT = 52 - _BITS
 _FIRST = (1022 - _OCTAVES << _BITS) - 1  # cell 0 is everything below the table
 _CELLS = (_OCTAVES << _BITS) + 2  # and the last one is 1/2 itself
 _TOLERANCE = 3e-11
-_SPLITS = (1, 2, 4, 16, 256)
+_MOST_PARTS = 256
+_SLOW_SHARE = 2e-5  # of the draws, which one cell may leave to the exact quantile
 _MOST_ROWS = 8192
 
 _NODES = (1 - np.cos(np.pi * np.arange(_DEGREE + 1) / _DEGREE)) / 2
@@ -40,32 +41,33 @@ class InversionTable:
 
     def __init__(self, exact: Callable[[Point], Value]) -> None:
         self._exact = exact
-        first, parts = np.zeros(2 * _CELLS), np.ones(2 * _CELLS)
+        first, parts = np.zeros(2 * _CELLS), np.ones(2 * _CELLS, np.intp)
         blocks = [np.full((1, _DEGREE + 1), np.nan)]
         pending = np.flatnonzero(np.arange(2 * _CELLS) % _CELLS)
-        self._complete = True
-        for split, finer in zip(_SPLITS, (*_SPLITS[1:], np.inf), strict=True):
-            rows, width = self._fit(pending, split)
-            missed = np.isnan(rows[:, :, 0]).sum(axis=1)
-            again = (missed > 0) & ((finer <= 16) | (missed * width > 2e-5))
-            if again.sum() * finer > _MOST_ROWS or finer == np.inf:
+        while len(pending):
+            split = parts[pending]
+            rows, width, excess = self._fit(pending, split)
+            starts = np.cumsum(split) - split
+            worst, missed = np.maximum.reduceat(excess, starts), width * (excess > 1)
+            matters = (split < 16) | (np.add.reduceat(missed, starts) > _SLOW_SHARE)
+            growth = np.clip(1.3 * worst ** (1 / (_DEGREE + 1)), 2, 16)
+            finer = np.minimum(np.ceil(split * growth), _MOST_PARTS)
+            again = (worst > 1) & matters & (finer > split)
+            if finer[again].sum() > _MOST_ROWS:
                 again[:] = False
-            self._complete &= not missed[~again].any()
-            settled = pending[~again]
-            first[settled] = sum(map(len, blocks)) + split * np.arange(len(settled))
-            parts[settled] = split
-            blocks.append(rows[~again].reshape(-1, _DEGREE + 1))
+            kept = split * ~again
+            first[pending] = sum(map(len, blocks)) + np.cumsum(kept) - kept
+            blocks.append(rows[np.repeat(~again, split)])
             pending = pending[again]
-            if not len(pending):
-                break
+            parts[pending] = finer[again]
         matrix = np.concatenate(blocks)
-        self._divided = parts.max() > 1
+        self._complete, self._divided = not np.isnan(matrix[1:]).any(), parts.max() > 1
         self._parts = Rows(np.column_stack([first, parts]))
-        self._rows = Rows(matrix if self._divided else matrix[first.astype(int)])
+        self._rows = Rows(matrix if self._divided else matrix[first.astype(np.intp)])
 
     def __call__(self, point: Point) -> Value:
         lower = point.u < point.v
-        tail = np.where(lower, point.u, point.v)
+        tail: Value = np.where(lower, point.u, point.v)
         if point.least < LEAST_UNIFORM:
             tail = np.where(tail >= LEAST_UNIFORM, tail, LEAST_UNIFORM * (1 - 2.0**-_BITS / 4))
         bits = view(tail, U64)
@@ -82,26 +84,24 @@ class InversionTable:
             return x
         return patch(x, np.isnan(x), lambda u, v: self._exact(Point(u, v)), point.u, point.v)
 
-    def _fit(self, cells: np.ndarray, split: int) -> tuple[np.ndarray, np.ndarray]:
-        """For each cell `split` rows of coefficients, NaN where they miss; and a row's width."""
-        upper, position = np.divmod(cells, _CELLS)
+    def _fit(self, cells: np.ndarray, split: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For each part of each cell: its coefficients, or NaN; its width; its error / allowed."""
+        upper, position = np.divmod(np.repeat(cells, split), _CELLS)
         start, end = ((position + _FIRST + k << _SHIFT).view(float) for k in (0, 1))
-        width = (np.minimum(end, 0.5) - start) / split
-        steps = np.arange(split)[:, None] + np.append(_NODES, _CHECKS)
-        tail = start[:, None, None] + width[:, None, None] * steps
-        upper = upper[:, None, None] > 0
+        width = (np.minimum(end, 0.5) - start) / np.repeat(split, split)
+        part = np.arange(len(start)) - np.repeat(np.cumsum(split) - split, split)
+        tail = start + width * (part + np.append(_NODES, _CHECKS)[:, None])
         values = self._exact(
             Point(np.where(upper, 1 - tail, tail), np.where(upper, tail, 1 - tail))
         )
-        x, checks = values[..., : _DEGREE + 1], values[..., _DEGREE + 1 :]
-        rise = np.einsum("...j,jk", x[..., 1:] - x[..., :1], _interpolation())
+        x, checks = values[: _DEGREE + 1], values[_DEGREE + 1 :]
+        rise = np.einsum("jk,ji->ki", _interpolation(), x[1:] - x[0])
         powers = _CHECKS ** np.arange(1, _DEGREE + 1)[:, None]
-        error = abs(np.einsum("...j,jk", rise, powers) - (checks - x[..., :1])).max(axis=-1)
-        slope = (abs(np.diff(x)) / np.diff(_NODES)).min(axis=-1) / width[:, None]
-        allowed = np.nan_to_num(_TOLERANCE * tail[..., 0] * slope) + 3 * np.spacing(abs(x)).max(-1)
-        rows = np.concatenate([x[..., :1], rise], axis=-1)
-        rows[~(error <= allowed)] = np.nan
-        return rows, width
+        error = abs(np.einsum("jk,ji->ki", powers, rise) - (checks - x[0])).max(axis=0)
+        slope = (abs(np.diff(x, axis=0)) / np.diff(_NODES)[:, None]).min(axis=0) / width
+        allowed = np.nan_to_num(_TOLERANCE * tail[0] * slope) + 3 * np.spacing(abs(x).max(axis=0))
+        excess = np.nan_to_num(error / allowed, nan=np.inf)
+        return np.where(excess > 1, np.nan, np.vstack([x[0], rise])).T, width, excess
 
 
 def _word(value: int, like: Value) -> Value:
