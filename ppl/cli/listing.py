@@ -37,11 +37,13 @@ def _introduce(registry: Registry, name: str) -> list[str]:
 def _capabilities(registry: Registry, name: str, laws: Sequence[Law]) -> Iterator[str]:
     offers: dict[Law, Offer] = {}
     for law in laws:
+        if law.size is None and not law.operands and law.support[0] == law.support[1]:
+            continue  # a constant says nothing about its family
         with contextlib.suppress(ModelError):  # `--check` reports these
             if isinstance(answer := ask(registry, name, law), Offer):
                 offers[law] = answer
     if not offers:
-        yield "    draws: no family unasked"
+        yield "    draws: only what a model asks of it with `via`"
         return
     families = list(dict.fromkeys(law.family.name for law in offers))
     drawn = ", ".join(families) if len(families) <= _MOST_NAMED else f"{len(families)} families"

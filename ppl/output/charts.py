@@ -64,7 +64,7 @@ def _chart(
                 figure = Figure((width, height), layout="constrained")
                 axes = figure.add_subplot(title=title)
                 for axis in (axes.xaxis, axes.yaxis):
-                    axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+                    axis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
                     axis.set_major_formatter(_tick)
                 draw(axes, *args, **kwargs)
                 text = io.StringIO()
@@ -81,8 +81,8 @@ def _chart(
 
 
 def _tick(x: float, _: object = None) -> str:
-    for size, letter in ((1e9, "bn"), (1e6, "M")):
-        if size <= abs(x) < 1000 * size:
+    for size, letter in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+        if max(size, 1e4) <= abs(x) < 1000 * size and x % (size / 100) == 0:
             return plain(x / size, 12) + letter
     return plain(x, 12)
 
@@ -94,7 +94,7 @@ def _short(text: str) -> str:
 def _logarithmic(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    steps = (1,) if high > 300 * low else (1, 2, 5)
+    steps = (1,) if high > 1000 * low else (1, 3) if high > 10 * low else (1, 2, 3, 5, 7)
     axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
     axes.xaxis.set_major_formatter(_tick)
     axes.xaxis.set_minor_locator(ticker.NullLocator())
@@ -179,6 +179,7 @@ def cumulative(axes: Axes, row: Sequence[Description]) -> None:
             axes.plot(*place, "o", color=_BLUE, ms=4)
             axes.annotate(f"P{key} {plain(value)}", place, (7, -9), textcoords="offset points")
     axes.set_ylim(0, 1.02)
+    axes.set_xlabel(_short(row[0].label))
     axes.grid()
     _in_percent(axes.yaxis)
 
@@ -200,6 +201,7 @@ def differences(axes: Axes, row: Sequence[Estimate]) -> None:
     places = _rows(axes, [estimate.scenario or "" for estimate in shown])
     axes.barh(places, _floats(numbers, "value"), 0.55, xerr=_errors(numbers), color=_BLUE)
     axes.axvline(0, color=_GREY, lw=0.8)
+    axes.locator_params(axis="x", nbins=5)
 
 
 @_chart("Estimates and their intervals", height=3)

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from ppl.estimation import Explanation
     from ppl.planner.choice import Choice
 
+_Said = dict[tuple[str, str], str]
+"""For each sampler and reason that has been printed, the variable that it was printed under."""
+
 _MOST_LINES = 40
 _GUARANTEES = {
     Guarantee.MONOTONE: "monotone",
@@ -28,14 +31,15 @@ def explanation_text(graph: Graph, explanations: Sequence[Explanation]) -> str:
         for name, named in graph.scenarios[0].names.items()
         if named.first is None
     }
-    return text(_explain(explanation, names) for explanation in explanations)
+    said: _Said = {}
+    return text(_explain(explanation, names, said) for explanation in explanations)
 
 
 def guarantee_words(guarantees: Guarantee) -> list[str]:
     return [words for flag, words in _GUARANTEES.items() if flag in guarantees]
 
 
-def _explain(explanation: Explanation, names: Mapping[int, str]) -> Iterator[str]:
+def _explain(explanation: Explanation, names: Mapping[int, str], said: _Said) -> Iterator[str]:
     yield explanation.label or "The model has no query. Its variables:"
     lines = formulas(explanation.roots, names) if explanation.label else []
     if len(lines) > _MOST_LINES:
@@ -48,16 +52,21 @@ def _explain(explanation: Explanation, names: Mapping[int, str]) -> Iterator[str
         yield from _reasons(chosen, "")
         yield from _reasons({n: why for n, why in reasons.items() if n not in chosen}, "not ")
     for variable, choice in explanation.choices.items():
-        yield from _sampler(variable, choice)
+        yield from _sampler(variable, choice, said)
 
 
-def _sampler(variable: Variable, choice: Choice) -> Iterator[str]:
+def _sampler(variable: Variable, choice: Choice, said: _Said) -> Iterator[str]:
     traits = [f"cost {choice.offer.cost:.3g}", *guarantee_words(choice.offer.guarantees)]
     forced = ["forced by `via`"] * (variable.via is not None)
     yield f"  {variable.name} ~ {variable.law}"
     yield f"    sampler: {choice.name} ({', '.join(forced + traits)})"
     yield from wrapped(f"note: {choice.note}", "    ") if choice.note else ()
-    yield from _reasons(choice.reasons, "not ")
+    reasons = {name: why for name, why in choice.reasons.items() if (name, why) not in said}
+    repeated = {
+        n: f"as above for {said[n, why]}" for n, why in choice.reasons.items() if n not in reasons
+    }
+    said |= dict.fromkeys(reasons.items(), variable.name)
+    yield from _reasons(reasons | repeated, "not ")
 
 
 def _reasons(reasons: Mapping[str, str], prefix: str) -> Iterable[str]:

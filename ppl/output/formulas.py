@@ -74,6 +74,8 @@ class _Writer:
                 return plain(float(node.attr), 6).replace(",", ""), _ATOM if node.attr >= 0 else 6
             case "negative":
                 return f"-{self._text(args[0], 7)}", 6
+            case "where" if args[0].op == "not_equal" and all(a is args[1] for a in args[0].args):
+                return self._written[args[2].id]  # a guard that only passes on an undefined value
             case "branch" | "where":
                 return "if {} then {} else {}".format(*(self._text(arg, 1) for arg in args)), 0
             case "checked" | "astype":
@@ -87,7 +89,8 @@ class _Writer:
                 draw = Draw.of(node)
                 part = "" if draw.component is None else f".{self._text(draw.component, _ATOM)}"
                 given = [self._text(x) for x in (*draw.operands, draw.source) if x is not None]
-                return draw.variable.name + part + (f"{{{', '.join(given)}}}" if given else "")
+                name = "copula" if draw.variable.law.family.kind == "copula" else draw.variable.name
+                return name + part + (f"{{{', '.join(given)}}}" if given else "")
             case "pass":
                 return f"pass{self._loop(node.attr.loop)}"
             case "state" | "result":

@@ -14,7 +14,7 @@ from ppl.errors import ModelError
 from ppl.estimation.results import Description, Estimate, Result, Sensitivity
 from ppl.output import charts, tables
 from ppl.output.markup import Html, join, tag
-from ppl.output.rounding import MISSING, interval, percent, with_error
+from ppl.output.rounding import percent
 from ppl.output.tables import Section, Table
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def page(results: Results) -> str:
     comments = itertools.takewhile(lambda line: line.startswith("# "), source.text.splitlines())
     body = [
         tag("h1", title[:1].upper() + title[1:]),
-        tag("p.lead", " ".join(line[2:] for line in comments)),
+        tag("p.lead", *_prose(" ".join(line[2:] for line in comments))),
         _verdict(results),
         tag("div.cards", *itertools.islice(_cards(sections), _MOST_CARDS)),
         *_results(sections),
@@ -85,13 +85,10 @@ def _cards(sections: Sequence[Section]) -> Iterator[Html]:
     for section in sections:
         first = section.first
         if isinstance(first, Estimate) and len(section.rows) == 1:
-            relation, number = tables.answer(first)
-            figure = number if relation in ("=", "is") else f"{relation} {number}"
-            ends = interval(first)
-            detail = f"{tables.level(first)} interval {ends}" * (ends != MISSING)
+            figure, detail = tables.figure(first), tables.claim(first)
         elif isinstance(first, Description) and "50" in first.percentiles:
-            figure = with_error(first.percentiles["50"])
-            low, high = (_value(with_error(first.symmetric.get(end))) for end in ("from", "to"))
+            cells = dict(tables.description_table([first]).rows)
+            figure, (low, high) = cells["median"], map(_value, list(cells.values())[-2:])
             detail = f"median; {tables.level(first)} of outcomes are from {low} to {high}"
         elif isinstance(first, Sensitivity) and first.total:
             figure, total = next(iter(first.total.items()))
@@ -128,12 +125,16 @@ def _results(sections: Sequence[Section]) -> Iterator[Html]:
             kind, parts = "what drives it", _sensitivities(section, charted)
         badges = dict.fromkeys(map(_badge, section.results))
         remarks = [
-            tag("p.quiet", note) if flag == "note" else tag("p.flagged", f"{flag}: {note}")
+            tag("p.quiet" if flag == "note" else "p.flagged", tag("b", flag), ": ", *_prose(note))
             for flag, note in tables.remarks(section)
         ]
         method = tag("p.quiet", f"± at {tables.level(first)}; {tables.effort(section)}.")
         heading = tag("h2", section.title, " ", tag("small", kind), *badges)
         yield tag("section", heading, *parts, *remarks, method)
+
+
+def _prose(note: str) -> list[str]:
+    return [tag("code", part) if k % 2 else part for k, part in enumerate(note.split("`"))]
 
 
 def _estimates(section: Section, charted: bool) -> Iterator[Html]:
@@ -155,8 +156,13 @@ def _estimates(section: Section, charted: bool) -> Iterator[Html]:
 def _descriptions(section: Section, charted: bool) -> Iterator[Html]:
     for row in section.rows:
         drawn = charted and all(d.histogram.probabilities for d in row)
-        pictures = [tag("div", charts.histogram(row), charts.cumulative(row))] if drawn else []
-        yield tag("div.row", *pictures, _table(tables.description_table(row)))
+        if drawn:
+            yield tag("div.row", charts.histogram(row), charts.cumulative(row))
+        table = tables.description_table(row)
+        percentiles = table.rows[2 : 2 + len(row[0].percentiles)]
+        summary = [line for line in table.rows if line not in percentiles or line[0] == "median"]
+        parts = Table(table.header, summary), Table(["percentile", *table.header[1:]], percentiles)
+        yield tag("div.row", *map(_table, parts))
 
 
 def _sensitivities(section: Section, charted: bool) -> Iterator[Html]:

@@ -42,8 +42,10 @@ def plain(x: float | None, digits: int = 4) -> str:
     """A number with no stated error."""
     if x is None or math.isnan(x):
         return MISSING
-    if 1000 <= abs(x) < 1e10:
-        return f"{x:,.{max(digits, _magnitude(x) + 1)}g}"
+    if 10**digits - 0.5 <= abs(x) < 1e10:
+        return f"{x:,.0f}"
+    if 1 <= abs(x) < 1e10:
+        return f"{x:,.{digits}g}"
     mantissa, _, power = f"{x + 0.0:.{digits}g}".partition("e")
     return f"{mantissa}e{int(power)}" if power else mantissa
 

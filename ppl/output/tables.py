@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ppl.estimation.results import Description, Estimate, Input, Number, Result, Sensitivity
-from ppl.output.rounding import finite, interval, percent, plain, widest, with_error
+from ppl.output.rounding import MISSING, finite, interval, percent, plain, widest, with_error
 
 BASE = "base"
 _COORDINATES = 8
@@ -91,6 +91,15 @@ def answer(estimate: Estimate) -> tuple[str, str]:
     return "≈", plain(estimate.value, 3)
 
 
+def ends(estimate: Estimate) -> str:
+    """The interval, if the status lets it stand."""
+    return interval(None if estimate.status in ("heavy-tail", "bad-weights") else estimate)
+
+
+def claim(estimate: Estimate) -> str:
+    return "" if ends(estimate) == MISSING else f"{level(estimate)} interval {ends(estimate)}"
+
+
 def level(result: Result) -> str:
     return percent(result.confidence, 10)
 
@@ -104,12 +113,10 @@ def estimates_table(section: Section) -> Table:
             f"{level(section.first)} interval",
             "difference from base",
         ]
-        rows = [
-            [r.scenario or BASE, _cell(r), interval(r), _difference(r)] for r in section.rows[0]
-        ]
+        rows = [[r.scenario or BASE, _cell(r), ends(r), _difference(r)] for r in section.rows[0]]
     elif len(section.rows[0]) == 1:
         header = ["", "estimate", f"{level(section.first)} interval"]
-        rows = [[r.label, _cell(r), interval(r)] for r in section.results]
+        rows = [[r.label, _cell(r), ends(r)] for r in section.results]
     else:
         header = ["", BASE]
         header += [word for r in section.rows[0][1:] for word in (r.scenario, "difference")]
@@ -120,9 +127,14 @@ def estimates_table(section: Section) -> Table:
     return Table(header, rows)
 
 
-def _cell(estimate: Estimate) -> str:
+def figure(estimate: Estimate) -> str:
+    """The answer, to stand without its label."""
     relation, number = answer(estimate)
-    text = number if relation in ("=", "is") else f"{relation} {number}"
+    return number if relation in ("=", "is") else f"{relation} {number}"
+
+
+def _cell(estimate: Estimate) -> str:
+    text = figure(estimate)
     return text if estimate.status == "ok" else f"{text} ({estimate.status})"
 
 
@@ -140,7 +152,7 @@ def description_table(row: Sequence[Description]) -> Table:
         "sd": [d.sd for d in row],
     }
     for key in row[0].percentiles:
-        name = "median" if key == "50" else f"{key}%"
+        name = "median" if key == "50" else f"P{key}"
         lines[name] = [d.percentiles.get(key) for d in row]
     for kind in ("shortest", "symmetric"):
         for end in ("from", "to"):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ppl.errors import printable, width
 from ppl.estimation.results import Description, Estimate, Histogram, Input, Result, Sensitivity
 from ppl.output import tables
-from ppl.output.rounding import MISSING, interval, percent, plain, style
+from ppl.output.rounding import percent, plain, style
 from ppl.output.tables import Section, Table
 
 _WIDTH = 88
@@ -104,9 +104,7 @@ def _estimates(section: Section) -> Iterator[str]:
     first = section.first
     if section.single:
         yield " ".join([first.label, *tables.answer(first)]) + _flags(section)
-        ends = interval(first)
-        claim = "" if ends == MISSING else f"{tables.level(first)} interval {ends}, "
-        yield f"  {claim}{tables.effort(section)}"
+        yield "  " + ", ".join(filter(None, [tables.claim(first), tables.effort(section)]))
     else:
         yield section.title + _flags(section)
         yield from table_lines(tables.estimates_table(section))

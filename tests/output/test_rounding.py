@@ -52,5 +52,6 @@ def test_in_a_table_a_precise_number_loses_digits_but_still_holds_its_interval()
 
 
 def test_plain():
+    assert (plain(99.7, 2), plain(99999.9)) == ("100", "100,000")
     shown = [plain(x) for x in (0.88623, -0.0, 1e-7, 1234567.8, 2.5e12, math.inf, math.nan, None)]
     assert shown == ["0.8862", "0", "1e-7", "1,234,568", "2.5e12", "inf", "–", "–"]
