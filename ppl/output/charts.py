@@ -204,7 +204,7 @@ def differences(axes: Axes, row: Sequence[Estimate]) -> None:
     axes.locator_params(axis="x", nbins=5)
 
 
-@_chart("Estimates and their intervals", height=3)
+@_chart("Estimates and their intervals", width=5.4, height=2.6)
 def curve(axes: Axes, section: Section) -> None:
     indices = [row[0].label.removeprefix(section.title).strip("[]") for row in section.rows]
     numeric = all(index.removeprefix("-").isdecimal() for index in indices)

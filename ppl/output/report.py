@@ -146,7 +146,12 @@ def _estimates(section: Section, charted: bool) -> Iterator[Html]:
             pictures.append(charts.differences(section.rows[0]))
         if len(first.history) > 1:
             pictures.append(charts.convergence(first))
-    yield tag("div.row", _table(tables.estimates_table(section)), *pictures)
+    table = _table(tables.estimates_table(section))
+    yield (
+        tag("div.row", table, *pictures)
+        if section.single
+        else join([table, tag("div.row", *pictures)])
+    )
     for estimate in section.results:
         if estimate.regions:
             yield tag("h3", section.heading("Where it happens", estimate))

@@ -25,6 +25,8 @@ class Style(NamedTuple):
         # Shifting the decimal exponent in text is exact, also where 10.0**last would underflow.
         mantissa, power = f"{x:.15e}".split("e")
         steps = direction(float(f"{mantissa}e{int(power) - self.last}"))
+        if self.exponent and not steps:
+            return "0"
         places = self.exponent - self.last
         units, fraction = divmod(abs(steps) * 10 ** max(-places, 0), 10 ** max(places, 0))
         digits = f"{units:,}" + (f".{fraction:0{places}}" if places > 0 else "")

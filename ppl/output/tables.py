@@ -106,7 +106,7 @@ def level(result: Result) -> str:
 
 def estimates_table(section: Section) -> Table:
     """A row for each scenario of one query, or for each query of a curve."""
-    if len(section.rows) == 1:
+    if len(section.rows) == 1 and not section.single:
         header = [
             "scenario",
             "estimate",

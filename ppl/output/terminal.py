@@ -13,6 +13,7 @@ from ppl.output.rounding import percent, plain, style
 from ppl.output.tables import Section, Table
 
 _WIDTH = 88
+_COLUMN = 60  # a longer cell overflows, rather than widen every row
 _MOST_BARS = 25
 _BAR = 40
 _TORNADO = 12
@@ -38,7 +39,7 @@ def table_lines(table: Table, indent: str = "  ") -> list[str]:
     for position, (title, *cells) in enumerate(itertools.zip_longest(*rows, fillvalue="")):
         left = position < table.words
         cells = [title, *(cells if left else _on_sign(cells))]
-        size = max(map(width, cells))
+        size = max(size for size in [0, *map(width, cells)] if size <= _COLUMN)
         gaps = [" " * (size - width(cell)) for cell in cells]
         columns.append([c + g if left else g + c for c, g in zip(cells, gaps, strict=True)])
     lines = [indent + "   ".join(row) for row in zip(*columns, strict=True)]
@@ -149,7 +150,7 @@ def _bars(histogram: Histogram) -> list[tuple[str, float]]:
 def _edges(edges: list[float], logarithmic: bool) -> list[str]:
     gap = edges[1] - edges[0]
     if logarithmic or not gap > 0:
-        return [plain(edge, 3) for edge in edges]
+        return [plain(float(f"{edge:.3g}")) for edge in edges]
     return list(map(style(max(map(abs, edges)), gap), edges))
 
 
