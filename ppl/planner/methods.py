@@ -14,7 +14,6 @@ from ppl.planner.address import Points
 from ppl.planner.context import Context
 from ppl.planner.offers import Guarantee
 from ppl.planner.space import Space
-from ppl.planner.space import Space
 
 REPLICATES = 32
 REPLICATE_BITS = 35
@@ -57,9 +56,9 @@ class Method:
     Weights
         `laws` replace those of some variables, each with its `log_weights` entry. Or `warp` moves
         a whole normal space: `space`, or else the problem's. A mean is estimated as its entry in
-        `baselines`, or 0, plus the weighted mean of the rest. No weight is above `max_weight`, and an undefined sample with a
-        weight below `negligible` is a note rather than an error. `doubt(statistic, half_width)`
-        says why an interval that narrow cannot be trusted, or is None.
+        `baselines`, or 0, plus the weighted mean of the rest. No weight is above `max_weight`, and
+        an undefined sample with a weight below `negligible` is a note rather than an error.
+        `doubt(statistic, half_width)` says why an interval that narrow cannot be trusted.
     Controls
         `controls` have mean zero. Each estimate is regressed on them.
     """
@@ -74,8 +73,6 @@ class Method:
     laws: Mapping[Variable, Law] = field(default_factory=dict)
     log_weights: Mapping[Variable, Node] = field(default_factory=dict)
     warp: Callable[[Context], Warp] | None = None
-    space: Space | None = None
-    baselines: Mapping[Statistic, float] = field(default_factory=dict)
     space: Space | None = None
     baselines: Mapping[Statistic, float] = field(default_factory=dict)
     max_weight: float = math.inf

@@ -37,9 +37,10 @@ class Space:
         seed: int,
         laws: Mapping[Variable, Law] = {},
         obeys_via: bool = True,
+        reach: int = _REACH,
     ) -> None:
         self.plan = Plan(registry, prefers=Guarantee.INVERSION, laws=laws, obeys_via=obeys_via)
-        self.coordinates = Coordinates(variables, _CAPACITY, _REACH)
+        self.coordinates = Coordinates(variables, _CAPACITY, reach)
         self.evaluations, self.work = 0, 0.0
         self._seed = stable_hash(seed, "space")
 
