@@ -38,8 +38,10 @@ $(VENV)/.python:
 
 $(VENV)/.product: $(VENV)/.python pyproject.toml
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q ppl plugins
 	@touch $@
 
 $(VENV)/.tools: $(VENV)/.python pyproject.toml
 	$(INSTALL) --editable '.[dev]'
+	$(BIN)/python -m compileall -q ppl plugins
 	@touch $@ $(VENV)/.product

@@ -148,9 +148,9 @@ class Model:
         graph = self._compile(settings) if settings else self.graph
         return graph, choose_seed(graph, seed)
 
-    def _executor(self, threads: int | None, client: Any = None) -> Threads | Cluster:
+    def _executor(self, threads: int | None, client: Any) -> Threads | Cluster:
         if client is None:
-            return Threads(None if threads is None else whole("threads", threads))
+            return _threads(threads)
         if threads is not None:
             raise CallError("threads are set on each Dask worker, so give one or the other")
         return Cluster(client, self.registry)
@@ -164,7 +164,7 @@ class Model:
         threads: int | None,
         into: np.ndarray | None = None,
     ) -> Iterator[np.ndarray]:
-        with self._executor(threads) as executor:
+        with _threads(threads) as executor:
             yield from estimation.draws(
                 graph, self.registry, nodes, n, seed=seed, executor=executor, into=into
             )
@@ -236,6 +236,10 @@ def whole(name: str, value: Any) -> int:
     if not (real and low <= value <= high and value % 1 == 0):
         raise CallError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
     return int(value)
+
+
+def _threads(count: int | None) -> Threads:
+    return Threads(None if count is None else whole("threads", count))
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:

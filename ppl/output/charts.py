@@ -124,7 +124,7 @@ def histogram(axes: Axes, row: Sequence[Description]) -> None:
     low, high = _floats([first.symmetric.get("from"), first.symmetric.get("to")], "value")
     if base.edges is None:
         centres = np.array(base.values)
-        widths = 0.8 * (np.diff(centres).min() if len(centres) > 1 else 1)
+        widths: Any = 0.8 * (np.diff(centres).min() if len(centres) > 1 else 1)
         axes.set_ylabel("probability")
     else:
         widths = np.diff(base.edges)

@@ -46,7 +46,7 @@ class Results:
     @property
     def versions(self) -> dict[str, str]:
         """What a seed's digits depend on, beside the plugins that each result names."""
-        loaded = {
+        loaded: dict[str, str] = {
             name: sys.modules[name].__version__
             for name in ("numpy", "scipy", "llvmlite")
             if name in sys.modules

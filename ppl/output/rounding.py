@@ -59,7 +59,7 @@ def with_error(number: Number | Estimate | None, coarsest: float = 0.0) -> str:
     rounded up to cover the rounding of the value too.
     """
     if number is None or not finite(number.value):
-        return plain(number and number.value)
+        return plain(number.value if number else None)
     error = _half_width(number)
     if not error:
         return plain(number.value, 4 if error is None else 12)

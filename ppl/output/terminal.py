@@ -151,7 +151,8 @@ def _edges(edges: list[float], logarithmic: bool) -> list[str]:
     gap = edges[1] - edges[0]
     if logarithmic or not gap > 0:
         return [plain(float(f"{edge:.3g}")) for edge in edges]
-    return list(map(style(max(map(abs, edges)), gap), edges))
+    write = style(max(abs(edges[0]), abs(edges[-1])), gap)
+    return [write(edge) for edge in edges]
 
 
 def _bar(length: float) -> str:

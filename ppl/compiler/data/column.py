@@ -119,8 +119,9 @@ def _check_gaps(sheet: Sheet, rows: list[Row], title: str) -> None:
 def _missing(path: Path, name: str, book: list[Sheet]) -> ModelError:
     names: list[str] = []
     for sheet in book:
-        texts = ([c for c in row.filled if not is_number(c)] for row in sheet.rows[:20])
-        names += map(str, max(texts, key=len, default=[]))
+        texts = [[str(c) for c in row.filled if not is_number(c)] for row in sheet.rows[:20]]
+        widest = max([[], *texts], key=len)
+        names += widest
     listed = ", ".join(f"`{text[:40]}`" for text in names[:12]) + ", …" * (len(names) > 12)
     known = f"its columns are {listed}" if names else "it has no header: leave the column out"
     if not any(sheet.rows for sheet in book):
