@@ -3,43 +3,60 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from ppl.plugin import Statistic
 
+TOLERATED = 0.2
+"""A bias of this part of the half-width lowers a 95% interval's coverage to 93%."""
 
-def influence(
-    statistic: Statistic, values: Mapping[int, np.ndarray], weight: np.ndarray
-) -> np.ndarray:
+
+class Influence(NamedTuple):
     """The size of each sample's term, in the statistic's units; a quantile's are probability.
 
-    `values` are by node id, and `weight` sums to about 1. An undefined sample counts for nothing.
+    `needs` are the functions whose means an estimate rests on, each scaled to a mean of 1.
     """
-    columns = np.array([values[value.id] for value in statistic.values])
+
+    terms: np.ndarray
+    needs: list[np.ndarray]
+
+
+def influence(
+    statistic: Statistic,
+    values: Mapping[int, np.ndarray],
+    weight: np.ndarray,
+    baseline: float = 0.0,
+) -> Influence:
+    """`values` are by node id, and `weight` sums to about 1. Undefined samples count for nothing."""
+    columns = np.array([values[value.id] for value in statistic.values]) - baseline
     counted = np.isfinite(columns).all(axis=0)
+    mass, needs = 1.0, []
     if statistic.condition is not None:
         counted &= values[statistic.condition.id] > 0
-    mass = weight @ counted
-    if mass == 0:
-        return np.zeros_like(weight)
+        mass, needs = (weight * counted).sum(), [counted * 1.0]
     with np.errstate(all="ignore"):
-        terms = _terms(statistic, np.where(counted, columns, 0.0), weight * counted / mass)
-        terms = np.abs(terms) * counted / (1 if statistic.condition is None else mass)
-    return np.nan_to_num(terms, posinf=1e300)
+        shapes = _shapes(statistic, np.where(counted, columns, 0.0), weight * counted / mass)
+        shapes = [np.nan_to_num(np.abs(shape) * counted, posinf=1e300) for shape in shapes]
+        means = [(need, (weight * need).sum()) for need in needs + shapes]
+        terms = np.nan_to_num(shapes[0] / mass)
+        return Influence(terms, [need / mean for need, mean in means if mean > 1e-305])
 
 
-def _terms(statistic: Statistic, columns: np.ndarray, share: np.ndarray) -> np.ndarray:
-    centred = columns - (columns * share).sum(axis=1, keepdims=True)
-    if statistic.kind in ("E", "P"):
-        return np.asarray(columns[0] if statistic.condition is None else centred[0])
+def _shapes(statistic: Statistic, columns: np.ndarray, share: np.ndarray) -> list[np.ndarray]:
+    """The terms, then anything else that must be sampled well."""
     if statistic.kind in ("Quantile", "CVaR"):
         sign, tail = tail_of(statistic)
         excess = sign * columns[0] - upper_quantile(sign * columns[0], share, tail)
-        return np.asarray(excess >= 0 if statistic.kind == "Quantile" else excess.clip(0) / tail)
+        sides = [1.0 * (excess >= 0), 1.0 * (excess > 0)]  # these differ at an atom
+        return sides if statistic.kind == "Quantile" else [excess.clip(0) / tail, *sides]
+    centred = columns - (columns * share).sum(axis=1, keepdims=True)
+    if statistic.kind in ("E", "P"):
+        return [columns[0] if statistic.condition is None else centred[0]]
     sd = np.sqrt((centred**2 * share).sum(axis=1))
     scale = {"SD": 2 * sd[0], "Corr": sd.prod()}.get(statistic.kind, 1.0)
-    return np.asarray(centred[0] * centred[-1] / scale)
+    return [centred[0] * centred[-1] / scale]
 
 
 def tail_of(statistic: Statistic) -> tuple[float, float]:
@@ -52,3 +69,10 @@ def upper_quantile(values: np.ndarray, share: np.ndarray, tail: float) -> float:
     falling = np.argsort(-values)
     place = np.searchsorted(np.cumsum(share[falling]), tail)
     return float(values[falling[min(int(place), len(values) - 1)]])
+
+
+def unevenness(terms: np.ndarray, weight: np.ndarray, drawn: np.ndarray | float = 1.0) -> float:
+    """The mean square of `terms * drawn` over its squared mean: 1 / p for a plain indicator."""
+    mean = (weight * terms).sum()
+    with np.errstate(all="ignore"):
+        return float((weight * terms / mean * (terms * drawn / mean)).sum()) if mean > 0 else np.inf

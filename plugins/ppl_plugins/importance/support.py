@@ -8,12 +8,10 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ppl.plugin import Law, Node, Problem, Statistic, Variable, number, roots_of
-from ppl_plugins.importance.influence import influence
+from ppl_plugins.importance.influence import TOLERATED, influence
 from ppl_plugins.importance.widening import widened
 
 _NUMBERS = 2**20
-_TOLERATED = 0.2
-"""A bias of this part of the half-width lowers a 95% interval's coverage to 93%."""
 
 
 def support_doubt(
@@ -30,15 +28,17 @@ def support_doubt(
         misses = [_misses(problem.draw(v), v, laws[v]) for v in suspects]
         function, dimension = problem.space.function([*roots, *misses]), problem.space.dimension
         count = min(_NUMBERS // dimension, 2**17)
-        z, log_weight = widened(np.random.default_rng(problem.seed), dimension, count)
-        rows, weight = function(z), np.exp(log_weight) / count
+        z, weight = widened(np.random.default_rng(problem.seed), dimension, count)
+        rows = function(z)
         values = dict(zip((root.id for root in roots), rows, strict=False))
         missed = rows[len(roots) :] > 0
-        return {s: missed @ (weight * influence(s, values, weight)) for s in problem.statistics}
+        return {
+            s: missed @ (weight * influence(s, values, weight).terms) for s in problem.statistics
+        }
 
     def doubt(statistic: Statistic, half_width: float) -> str | None:
         lost = losses()[statistic]
-        if lost.sum() <= _TOLERATED * half_width:
+        if lost.sum() <= TOLERATED * half_width:
             return None
         variable = suspects[int(lost.argmax())]
         return (
