@@ -170,7 +170,7 @@ class _Fixed(_Density):
 
 
 class _Sketched(_Fixed):
-    """A density that SciPy finds by slow numerical work, interpolated to about five digits."""
+    """A density that SciPy finds by slow numerical work, interpolated to about four digits."""
 
     normalised = False
 

@@ -17,7 +17,7 @@ from ppl.graph import logic
 from ppl.graph.node import Value
 from ppl.graph.point import LEAST_UNIFORM, Point
 
-EMPTY = "the truncation is empty: its range has no probability"
+EMPTY = "the truncation is empty: the distribution has no probability"
 _EDGE = 1e-5
 
 
@@ -138,7 +138,7 @@ class Truncated(Distribution):
             edge = np.where(point.u < point.v, point.u / before, point.v / after)
             apart = apart | (edge * self.mass < 1e-7)
         x = patch(x, apart, lambda u, v: self._apart.quantile(Point(u, v)), point.u, point.v)
-        return logic.check(x, self._log_mass > -np.inf, EMPTY, self.mass)
+        return logic.check(x, self._log_mass > -np.inf, f"{EMPTY} in its range", self.mass)
 
     def moments(self) -> Moments:
         return self._slice.moments()

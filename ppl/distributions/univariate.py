@@ -142,7 +142,7 @@ class UnivariateLaw(Law):
             part, _ = truncate(base, *self.bounds)
         if part is None:
             hint = f"{self._whole} has its support in {show(base.support)}"
-            raise ModelError(f"{EMPTY}: {show(self.bounds)}", hint=hint)
+            raise ModelError(f"{EMPTY} in {show(self.bounds)}", hint=hint)
         return part
 
     def truncated(self, low: Value, high: Value) -> Self:
@@ -151,7 +151,16 @@ class UnivariateLaw(Law):
             low, high = np.maximum(low, self.bounds[0]), np.minimum(high, self.bounds[1])
         floor = "" if traced(low) else f" ({show(low)})"
         message = f"the truncation is empty: its upper bound, {{}}, is below its lower bound{floor}"
-        law = replace(self, bounds=(low, require(high, low <= high, message)))
+        least, most = self._whole.support
+        # A check goes on a bound that varies anyway, so that a constant one stays constant.
+        if traced(low):
+            low = require(low, low <= high, message, high)
+            low = require(low, low <= most, f"{EMPTY} above {{}}")
+        else:
+            high = require(high, low <= high, message)
+        if traced(high):
+            high = require(high, high >= least, f"{EMPTY} below {{}}")
+        law = replace(self, bounds=(low, high))
         vars(law)["_whole"] = self._whole
         law.distribution  # noqa: B018 (making it finds an empty truncation)
         return law

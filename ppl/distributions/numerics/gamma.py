@@ -16,7 +16,7 @@ ASYMPTOTIC_FROM = 1e5
 """SciPy's incomplete gamma function loses its tails for shapes much above this."""
 
 _SHIFT = 12
-_STIRLING = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360)
+STIRLING = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360)
 
 
 def polynomial(x: Value, *coefficients: float) -> Value:
@@ -30,7 +30,7 @@ def factorial_excess(n: Value) -> Value:
     """log(n!) - (n log n - n), for any real n >= 0."""
     small = n < _SHIFT
     m = np.where(small, n + _SHIFT, n)
-    excess = 0.5 * np.log(2 * np.pi * m) + polynomial(1 / (m * m), *_STIRLING) / m
+    excess = 0.5 * np.log(2 * np.pi * m) + polynomial(1 / (m * m), *STIRLING) / m
     product = n + 1
     for i in range(2, _SHIFT + 1):
         product = product * (n + i)
