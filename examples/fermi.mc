@@ -8,5 +8,5 @@ working_hours ~ LogNormal(p5=1200, p95=1900)
 
 mechanics = people * bicycles_each * repair_hours / working_hours
 
-describe mechanics
+describe mechanics samples 1e6
 sensitivity doubt = log(mechanics) within 0.005

@@ -15,5 +15,5 @@ overflow = downstream + depth - crest
 scenario raised { crest = crest + 0.5 }
 
 estimate flooding = P[overflow > 0] within 1%
-describe overflow
+describe overflow within 0.005
 sensitivity drivers = overflow within 0.005

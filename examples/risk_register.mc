@@ -13,5 +13,5 @@ for i in 1..len(chance) {
 }
 total = sum(cost)
 
-estimate contingency = Quantile[total, 80%]
-describe total
+estimate contingency = Quantile[total, 80%] within 0.5%
+describe total samples 1e6

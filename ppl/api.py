@@ -103,7 +103,9 @@ class Model:
         graph, seed = self._prepare(set, seed)
         selection = select(graph, _names(names))
         table = np.empty((len(selection.nodes), whole("n", n)))
-        for _ in self._draws(graph, selection.nodes, table.shape[1], seed, threads, table):
+        for _ in self._draws(
+            graph, selection.nodes, table.shape[1], seed, _threads(threads), table
+        ):
             pass
         return selection.split(table)
 
@@ -119,7 +121,8 @@ class Model:
         """The samples of `sample` in flat memory: column names, and chunks of a row per column."""
         graph, seed = self._prepare(set, seed)
         selection = select(graph, _names(names))
-        return selection.columns, self._draws(graph, selection.nodes, whole("n", n), seed, threads)
+        chunks = self._draws(graph, selection.nodes, whole("n", n), seed, _threads(threads))
+        return selection.columns, chunks
 
     def explain(self, *, seed: int | None = None, set: Settings | None = None) -> str:
         """Each query's graph, samplers and method, with the reasons for choosing them."""
@@ -161,10 +164,10 @@ class Model:
         nodes: list[Any],
         n: int,
         seed: int,
-        threads: int | None,
+        executor: Threads,
         into: np.ndarray | None = None,
     ) -> Iterator[np.ndarray]:
-        with _threads(threads) as executor:
+        with executor:
             yield from estimation.draws(
                 graph, self.registry, nodes, n, seed=seed, executor=executor, into=into
             )

@@ -43,15 +43,18 @@ def sample(call: Namespace) -> bool:
     columns, chunks = model.stream(call.n, call.names, seed=seed, threads=call.threads)
     to_file = call.output not in (None, "-")
     suffix = Path(call.output).suffix.lower() if to_file else ""
-    writers = {"": samples.write_csv, ".csv": samples.write_csv, ".parquet": samples.write_parquet}
-    if suffix not in writers:
+    if suffix not in ("", ".csv", ".parquet"):
         raise api.CallError(f"samples are written as .csv or .parquet, not as {suffix}")
     stdout: IO[bytes] = sys.stdout.buffer
     with whole_file(call.output) if to_file else contextlib.nullcontext(stdout) as file:
         if call.seed is None and model.graph.seed is None:
             print(f"seed {seed}", file=sys.stderr)
         with Progress(sys.stderr) as progress:
-            writers[suffix](file, columns, _watch(chunks, call.n, progress) if to_file else chunks)
+            chunks = _watch(chunks, call.n, progress) if to_file else chunks
+            if suffix == ".parquet":
+                samples.write_parquet(file, columns, chunks)
+            else:
+                samples.write_csv(file, columns, chunks, call.threads and int(call.threads))
     return True
 
 

@@ -6,11 +6,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
 from ppl.errors import ModelError, did_you_mean
+from ppl.estimation.executors import Threads
 from ppl.graph.model import Graph, Named, Scenario
 from ppl.graph.node import Node
 
@@ -74,34 +75,49 @@ def _find(base: Scenario, wanted: str) -> Named:
     return Named((named.nodes[position],))
 
 
-def write_csv(file: IO[bytes], columns: list[str], chunks: Iterable[np.ndarray]) -> None:
+def write_csv(
+    file: IO[bytes], columns: list[str], chunks: Iterable[np.ndarray], threads: int | None = None
+) -> None:
     """Each number is the shortest text that reads back as the same double."""
     import pyarrow
     import pyarrow.csv
 
     options = pyarrow.csv.WriteOptions(include_header=False, batch_size=16384)
+
+    def encode(chunk: np.ndarray) -> Any:
+        text = pyarrow.BufferOutputStream()
+        pyarrow.csv.write_csv(_table(columns, chunk), text, options)
+        return text.getvalue()
+
     # A column is named by an identifier, which needs no quotes and cannot be a spreadsheet formula.
     header = ",".join(columns).encode() + b"\n"
-    for chunk in chunks:
-        text = pyarrow.BufferOutputStream()
-        pyarrow.csv.write_csv(pyarrow.table(list(chunk), names=columns), text, options)
-        file.write(header)
-        file.write(text.getvalue())
-        header = b""
+    with Threads(threads) as pool:  # writing a number takes far longer than drawing it
+        for text in pool.map(encode, chunks):
+            file.write(header)
+            file.write(text)
+            header = b""
     file.write(header)
 
 
 def write_parquet(file: IO[bytes], columns: list[str], chunks: Iterable[np.ndarray]) -> None:
-    import pyarrow
     import pyarrow.parquet
 
-    schema = pyarrow.schema([(name, pyarrow.float64()) for name in columns])
+    schema = _table(columns, np.empty((len(columns), 0))).schema
     # Random doubles neither repeat nor compress, so the usual encodings would only cost time.
     with pyarrow.parquet.ParquetWriter(
         file, schema, use_dictionary=False, compression="none", write_statistics=False
     ) as writer:
         for group in _regroup(chunks, _ROW_GROUP_VALUES):
-            writer.write_table(pyarrow.table(list(group), schema=schema))
+            writer.write_table(_table(columns, group))
+
+
+def _table(columns: list[str], chunk: np.ndarray) -> Any:
+    import pyarrow
+
+    # From buffers, because `pyarrow.array` would first import pandas wherever that is installed.
+    buffers = [[None, pyarrow.py_buffer(np.ascontiguousarray(row))] for row in chunk]
+    arrays = [pyarrow.Array.from_buffers(pyarrow.float64(), chunk.shape[1], b) for b in buffers]
+    return pyarrow.Table.from_arrays(arrays, names=columns)
 
 
 def _regroup(chunks: Iterable[np.ndarray], values: int) -> Iterable[np.ndarray]:
