@@ -16,7 +16,7 @@ def ppl_sampler(law: Law) -> Offer | Decline:
     if outcomes is None:
         return Decline("needs a constant table of outcomes")
     guarantees = Guarantee.ONE_UNIFORM | Guarantee.FIXED_UNIFORMS
-    return Offer(lambda context: draw(context, *outcomes), 35, guarantees)
+    return Offer(lambda context: draw(context, *outcomes), 45, guarantees)
 
 
 def draw(context: Context, values: np.ndarray, probabilities: np.ndarray) -> Value:

@@ -36,16 +36,16 @@ def _btrs(context: Context, n: Value, p: Value, where: Value) -> Value:
     area = (2.83 + 5.1 / b) * sd
     whole = np.floor(mean)
 
-    def log_mass(k: Value) -> Value:
-        return log_poisson(k, mean) + log_poisson(n - k, n - mean)
+    def log_mass(k: Value, over: Value = 1.0) -> Value:
+        return log_poisson((k, mean), (n - k, n - mean), over=over)
 
-    peak = log_mass(np.floor((n + 1) * p))
+    peak = np.where(where, log_mass(np.floor((n + 1) * p)), 0.0)
 
     def attempt(context: Context) -> tuple[Value, Value]:
         u = context.uniform().u - 0.5
         stretch = 1 / (0.5 - abs(u))
         k = whole + np.floor((2 * a * stretch + b) * u + (mean - whole + 0.5))
         height = context.uniform().u * area / (a * stretch * stretch + b)
-        return (k >= 0) & (k <= n) & (np.log(height) <= log_mass(k) - peak), k
+        return (k >= 0) & (k <= n) & (log_mass(k, height) >= peak), k
 
     return context.retry(attempt, where=where)

@@ -28,26 +28,28 @@ def draw(context: Context, total: Value, successes: Value, draws: Value) -> Valu
 
 def _smallest_cell(context: Context, total: Value, row: Value, column: Value) -> Value:
     mean, rest = row * column / total, total - row - column
+    small, large = mean < SMALLEST_MEAN, mean >= SMALLEST_MEAN
 
-    def log_mass(k: Value) -> Value:
-        in_row = log_poisson(k, mean) + log_poisson(row - k, row - mean)
-        return in_row + log_poisson(column - k, column - mean) + log_poisson(rest + k, rest + mean)
+    def log_mass(k: Value, over: Value = 1.0) -> Value:
+        others = (row - k, row - mean), (column - k, column - mean), (rest + k, rest + mean)
+        return log_poisson((k, mean), *others, over=over)
 
     variance = mean * (total - row) / total * (total - column) / np.maximum(total - 1, 1)
     width = np.sqrt(8 / np.e * (variance + 0.5)) + 3 - np.sqrt(12 / np.e)
-    peak = log_mass(np.floor((row + 1) * (column + 1) / (total + 2)))
+    peak = np.where(large, log_mass(np.floor((row + 1) * (column + 1) / (total + 2))), 0.0)
 
     def attempt(context: Context) -> tuple[Value, Value]:
         u = context.uniform().u
         k = np.floor(mean + 0.5 + width * (context.uniform().u - 0.5) / u)
-        return (k >= 0) & (k <= np.minimum(row, column)) & (2 * np.log(u) <= log_mass(k) - peak), k
+        return (k >= 0) & (k <= np.minimum(row, column)) & (log_mass(k, u * u) >= peak), k
 
     def ratio(k: Value) -> Value:
         return (row - k) * (column - k) / ((k + 1) * (rest + k + 1))
 
-    margins = log_poisson(row, row) + log_poisson(total - row, total - row)
-    whole = log_poisson(column, column) + log_poisson(total - column, total - column)
-    none = np.exp(log_mass(0.0) + log_poisson(total, total) - margins - whole)
-    small = mean < SMALLEST_MEAN
+    # (total - row)! (total - column)! / (total! rest!), with means whose powers cancel.
+    above = log_poisson((total, total), (rest, rest + mean))
+    below = log_poisson((total - row, total - row), (total - column, total - column))
+    powers = row * np.log1p(-column / total) + column * np.log1p(-row / total)
+    none = np.where(small, np.exp(above - below + powers + mean), 1.0)
     searched = count_up(context.uniform(), none, ratio, small & (mean > 0))
-    return np.where(small, searched, context.retry(attempt, where=mean >= SMALLEST_MEAN))
+    return np.where(small, searched, context.retry(attempt, where=large))

@@ -10,7 +10,7 @@ import numpy as np
 from ppl.plugin import FAMILIES, Context, Decline, Law, Offer, Value, count_up, log_poisson
 
 SMALLEST_MEAN = 10
-"""The paper's hat covers the masses from here on. Below, a search is quicker anyway."""
+"""The paper fitted its hat from here on. Below, a search is quicker anyway."""
 
 
 def ppl_sampler(law: Law) -> Offer | Decline:
@@ -26,7 +26,7 @@ def ppl_sampler(law: Law) -> Offer | Decline:
 def poisson(context: Context, mean: Value) -> Value:
     b = 0.931 + 2.53 * np.sqrt(mean)
     a = -0.059 + 0.02483 * b
-    area = 1.1239 + 1.1328 / (b - 3.4)
+    area = 1.01 * (1.1239 + 1.1328 / (b - 3.4))  # unraised, the hat clips a few corners
     whole = np.floor(mean)
 
     def attempt(context: Context) -> tuple[Value, Value]:
@@ -34,7 +34,7 @@ def poisson(context: Context, mean: Value) -> Value:
         stretch = 1 / (0.5 - abs(u))
         k = whole + np.floor((2 * a * stretch + b) * u + (mean - whole + 0.43))
         height = context.uniform().u * area / (a * stretch * stretch + b)
-        return (k >= 0) & (np.log(height) <= log_poisson(k, mean)), k
+        return (k >= 0) & (log_poisson((k, mean), over=height) >= 0), k
 
     small, large = mean < SMALLEST_MEAN, (mean >= SMALLEST_MEAN) & (mean < 1e30)
     searched = count_up(context.uniform(), np.exp(-mean), lambda k: mean * (1 / (k + 1)), small)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ppl.distributions.numerics.gamma import STIRLING, polynomial
 from ppl.graph.loops import Loop
 from ppl.graph.node import Table, Value, as_node
 from ppl.graph.point import Point
@@ -17,17 +18,21 @@ _STIRLING_ERRORS = Table(
 )
 
 
-def log_poisson(k: Value, mean: Value) -> Value:
-    """log(mean^k e^-mean / k!) for a whole k >= 0, without the cancellation of large terms.
+def log_poisson(*counts: tuple[Value, Value], over: Value = 1.0) -> Value:
+    """The log of the product of mean^k e^-mean / k! for each (k, mean), divided by `over`.
 
-    Binomial and hypergeometric masses are proportional to products of these (Loader 2000).
+    Binomial and hypergeometric masses are proportional to such products (Loader 2000). This is a
+    law's `logpdf` cut down for a retry loop: for whole k only, at one logarithm each and one more,
+    and with an absolute error that grows as the square root of the mean.
     """
-    n = k + 1
-    r = 1 / n
-    rr = r * r
-    series = r * (1 / 12 - rr * (1 / 360 - rr * (1 / 1260 - rr * (1 / 1680 - rr / 1188))))
-    stirling = np.where(n < _SERIES_FROM, _STIRLING_ERRORS[k], series + math.log(math.tau) / 2)
-    return (n - mean) - k * np.log1p((n - mean) * (1 / mean)) - 0.5 * np.log(n) - stirling
+    total, squares = 0.0, over * over
+    for k, mean in counts:
+        n = k + 1
+        series = (1 / n) * polynomial((1 / n) ** 2, *STIRLING[:5]) + math.log(math.tau) / 2
+        stirling = np.where(n < _SERIES_FROM, _STIRLING_ERRORS[k], series)
+        total += (n - mean) - k * np.log1p((n - mean) * (1 / mean)) - stirling
+        squares *= n
+    return total - 0.5 * np.log(squares)
 
 
 def count_up(point: Point, first: Value, ratio: Callable[[Value], Value], where: Value) -> Value:

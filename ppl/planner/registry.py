@@ -34,7 +34,7 @@ def blamed_on(name: str) -> Iterator[None]:
         yield
     except ModelError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise PluginError.of(name, f"raised {type(error).__name__}: {error}") from error
 
 

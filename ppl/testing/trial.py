@@ -9,14 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppl.backend import Block, Program, evaluate, load
+from ppl.backend import Block, Program, load
 from ppl.distributions import Law
 from ppl.errors import ModelError, Source, Span
+from ppl.graph.lanes import parameter
 from ppl.graph.model import Options
 from ppl.graph.node import Node
-from ppl.graph.point import Point
+from ppl.graph.point import LEAST_UNIFORM, Point
 from ppl.graph.walk import order
-from ppl.planner.address import Address, Points, independent
+from ppl.planner.address import Address, independent
 from ppl.planner.choice import ask
 from ppl.planner.lowering import trace
 from ppl.planner.offers import Decline, Guarantee, Offer
@@ -25,11 +26,12 @@ from ppl.testing.catalogue import Case
 from ppl.testing.fit import both_tails, misfit
 
 _DRAWS, _FEW = 2**18, 2**9
-_WORK = 2**28
+_WORK = 2**27
 """Additions to spend on one law: a costly sampler gets fewer draws."""
 _COSTLIEST_FORCED = 2000
-_SEED = {"seed": np.uint64(1)}
-_SMALLEST = 2.0**-53
+
+_Slots = dict[tuple[int, ...], tuple[int | None, ...]]
+"""The uniforms that a sampler asked for, each with the extents of the loops around it."""
 
 
 @dataclass(frozen=True)
@@ -77,70 +79,65 @@ class Trial:
         return self._each_part(self._draws, misfit)
 
     def extreme_uniforms(self) -> str | None:
-        def extreme(address: Address) -> Point:
-            u = np.clip(independent(address).u * 1.5 - 0.25, _SMALLEST, 1 - _SMALLEST)
-            return Point(u, 1 - u)
-
-        return self._each_part(self._evaluate(extreme), _outside)
+        """A third of the uniforms are the smallest or the largest there are."""
+        return self._each_part(self._run(stretch=0.5), _outside)
 
     def repeats(self) -> str | None:
         """The seed decides the draws, wherever a block starts and however often it is traced."""
-        middle = self._run(Block(_FEW, _FEW, _SEED, keep=True))
+        middle = self._run(start=_FEW)
         if not np.array_equal(middle, self._draws[:, _FEW : 2 * _FEW], equal_nan=True):
             return "the same seed gave other draws"
-        if not np.array_equal(self._evaluate(), self._evaluate(), equal_nan=True):
-            return "the same seed gave other draws when the sampler was traced again"
-        other = self._run(Block(_FEW, _FEW, {"seed": np.uint64(2)}, keep=True))
-        if np.array_equal(other, middle) and len(np.unique(middle)) > 100:
+        if _constants(self._trace()[1]) != _constants(self._traced[1]):
+            return "its formula changes each time it is traced"
+        if np.array_equal(self._run(start=_FEW, seed=2), middle) and len(np.unique(middle)) > 100:
             return "another seed gave the same draws"
         return None
 
     def fixed_uniforms(self) -> str | None:
-        addresses, nodes = self._traced
-        if any(node.op == "generated" for node in order(nodes)):
-            return "it calls a generator"
-        return "it retries" if any(None in address.extents for address in addresses) else None
+        retries = any(None in extents for extents in self._traced[0].values())
+        return self._generates() or ("it retries" if retries else None)
 
     def one_uniform(self) -> str | None:
-        slots = {address.slot: address.extents for address in self._traced[0]}
-        count = sum(math.prod(filter(None, extents)) for extents in slots.values())
+        count = sum(math.prod(filter(None, extents)) for extents in self._traced[0].values())
         excess = count > (self.case.law.size or 1)
         return self.fixed_uniforms() or (f"it uses {count} uniforms" if excess else None)
 
     def monotone(self) -> str | None:
-        """Each uniform in turn is raised, by steps from a millionth of its room to all of it."""
-        if any(node.op == "generated" for node in order(self._traced[1])):
-            return "it calls a generator"
-        before, step = self._evaluate(), independent(Address("step")).u ** 4
-
-        def raised(slot: tuple[int, ...], address: Address) -> Point:
-            u = independent(address).u
-            u = u + (1 - u) * step if address.slot == slot else u
-            return Point(u, 1 - u)
-
-        for slot in sorted({address.slot for address in self._traced[0]}):
-            after = self._evaluate(functools.partial(raised, slot))
+        """Each uniform in turn is raised, by steps both tiny and large."""
+        before = self._draws[:, : 4 * _FEW]
+        for slot in range(len(self._traced[0])):
+            after = self._run(count=4 * _FEW, raised=slot)
             for i, j in np.argwhere(after < before - 1e-13 * abs(before))[:1]:
                 return f"a larger uniform took a draw from {before[i, j]:.9g} to {after[i, j]:.9g}"
-        return None
+        return self._generates()
 
-    def _nodes(self, points: Points = independent) -> list[Node]:
-        nodes = trace(self.registry, self.case.law, self.name, points, self.via)
+    def _generates(self) -> str | None:
+        found = any(node.op == "generated" for node in order(self._traced[1]))
+        return "it calls a generator" if found else None
+
+    def _trace(self) -> tuple[_Slots, list[Node]]:
+        """Parameters distort the uniforms, so that one kernel serves every check."""
+        slots: _Slots = {}
+
+        def point(address: Address) -> Point:
+            slots[address.slot] = address.extents
+            u = independent(address).u
+            u = u + (u - 0.5) * parameter("stretch")
+            is_raised = parameter("raised") == list(slots).index(address.slot)
+            u = np.where(is_raised, u + (1 - u) * independent(Address("step")).u ** 4, u)
+            u = np.clip(u, LEAST_UNIFORM, 1 - LEAST_UNIFORM)
+            return Point(u, 1 - u, least=LEAST_UNIFORM)
+
+        nodes = trace(self.registry, self.case.law, self.name, point, self.via)
         if not isinstance(nodes, list):
-            return [nodes]
+            return slots, [nodes]
         if self.case.law.family.kind == "copula":
-            return [Point.unpack(nodes[i]).u for i in sorted({0, 1, len(nodes) - 1})]
-        return nodes
+            return slots, [Point.unpack(nodes[i]).u for i in sorted({0, 1, len(nodes) - 1})]
+        return slots, nodes
 
     @functools.cached_property
-    def _traced(self) -> tuple[list[Address], list[Node]]:
-        addresses = []
-
-        def noted(address: Address) -> Point:
-            addresses.append(address)
-            return independent(address)
-
-        return addresses, self._nodes(noted)
+    def _traced(self) -> tuple[_Slots, list[Node]]:
+        return self._trace()
 
     @functools.cached_property
     def _program(self) -> Program:
@@ -149,13 +146,13 @@ class Trial:
     @functools.cached_property
     def _draws(self) -> np.ndarray:
         work = max(self.offer.cost * (self.case.law.size or 1), 1)
-        return self._run(Block(0, int(np.clip(_WORK / work, 8 * _FEW, _DRAWS)), _SEED, keep=True))
+        return self._run(count=int(np.clip(_WORK / work, 8 * _FEW, _DRAWS)))
 
-    def _run(self, block: Block) -> np.ndarray:
-        return np.array(load(self._program).run(block).columns)
-
-    def _evaluate(self, points: Points = independent) -> np.ndarray:
-        return np.array(evaluate(self._nodes(points), _SEED, _FEW))
+    def _run(
+        self, start: int = 0, count: int = _FEW, seed: int = 1, stretch: float = 0, raised: int = -1
+    ) -> np.ndarray:
+        arguments = {"seed": np.uint64(seed), "stretch": float(stretch), "raised": float(raised)}
+        return np.array(load(self._program).run(Block(start, count, arguments, keep=True)).columns)
 
     def _each_part(
         self, draws: np.ndarray, check: Callable[[Law, np.ndarray], str | None]
@@ -180,3 +177,12 @@ def _outside(law: Law, draws: np.ndarray) -> str | None:
             values, back = np.unique(draws, return_inverse=True)
             inside &= (law.logpdf(values) > -np.inf)[back]
     return None if inside.all() else f"drew {draws[~inside][0]:.17g}, which the law cannot give"
+
+
+def _constants(nodes: list[Node]) -> list[bytes]:
+    """The numbers and tables in a formula."""
+    return [
+        np.asarray(node.attr if node.op == "const" else node.attr.values).tobytes()
+        for node in order(nodes)
+        if node.op in ("const", "take")
+    ]

@@ -70,6 +70,14 @@ def test_a_generator_that_ignores_the_seed_is_caught():
     assert "repeats" in failed(plugin, [EXPONENTIAL])
 
 
+def test_randomness_while_tracing_is_caught():
+    def draw(context):
+        return inverted(context) * (1 + 1e-9 * np.random.default_rng().random())
+
+    plugin = SimpleNamespace(ppl_sampler=lambda law: Offer(draw, 50))
+    assert failed(plugin, [EXPONENTIAL]) == {"repeats"}
+
+
 def test_a_sampler_that_ignores_truncation_is_caught():
     def ppl_sampler(law):
         if law.family.name == "Exponential":
@@ -117,7 +125,10 @@ class Waiting(Formulas):
         ({}, set()),
         ({"logpdf": lambda self, x: -self.rate * x}, {"density"}),
         ({"sf": lambda self, x: 1 - self.cdf(x)}, {"quantile"}),
-        ({"quantile": lambda self, point: exponential(point) * self.rate}, {"quantile", "fit", "moments"}),
+        (
+            {"quantile": lambda self, point: exponential(point) * self.rate},
+            {"quantile", "fit", "moments"},
+        ),
         ({"moments": lambda self: (1 / self.rate, 1 / self.rate**2)}, {"moments"}),
     ],
 )

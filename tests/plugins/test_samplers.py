@@ -1,14 +1,16 @@
 """What the harness cannot see: exact tables, hats that cover, and SciPy as a second opinion."""
 
+from types import SimpleNamespace
+
 import mpmath
 import numpy as np
 import pytest
-from ppl_plugins import alias
+from ppl_plugins import alias, binomial, hypergeometric, ptrs
 from scipy import stats
 
 from ppl.graph.lanes import SAMPLE
 from ppl.planner.choice import choose
-from ppl.plugin import FAMILIES, Guarantee, astype, log_poisson
+from ppl.plugin import FAMILIES, Guarantee, Point, astype, log_poisson
 
 TURN = astype(SAMPLE, "float64") % 2
 
@@ -37,7 +39,34 @@ def test_log_poisson_does_not_cancel(mean):
     for k in np.maximum(np.floor(mean + np.sqrt(mean + 1) * np.array([-5, -1, 0, 2, 9])), 0):
         with mpmath.workdps(50):
             exact = float(k * mpmath.log(mean) - mean - mpmath.loggamma(k + 1))
-        assert log_poisson(k, mean) == pytest.approx(exact, abs=1e-13 * max(np.sqrt(mean), 10))
+        assert log_poisson((k, mean)) == pytest.approx(exact, abs=1e-13 * max(np.sqrt(mean), 10))
+
+
+def accepts(draw, parameters, first, second):
+    """Whether a sampler's attempt accepts any of these pairs of uniforms."""
+    uniforms, verdicts = iter([first, second]), []
+
+    def retry(attempt, where):
+        inner = SimpleNamespace(uniform=lambda: Point(next(uniforms), None))
+        verdicts.append(attempt(inner)[0].any())
+        return 0.0
+
+    with np.errstate(all="ignore"):
+        draw(SimpleNamespace(retry=retry, uniform=lambda: Point(0.5, 0.5)), *parameters)
+    return verdicts[0]
+
+
+def test_hats_cover_the_masses():
+    """A point on a hat must be refused. Sampling would need 1e14 draws to show a small gap."""
+    grid, rng = np.linspace(1e-6, 1 - 1e-6, 20_001), np.random.default_rng(3)
+    for mean in np.geomspace(10, 1e4, 150):
+        n = np.ceil(mean / rng.uniform(0, 0.5))
+        total = np.ceil(n / rng.uniform(0, 0.5))
+        table = total, np.ceil(total * mean / n), n
+        assert not accepts(ptrs.poisson, [mean], grid, 1.0)
+        assert not accepts(binomial.draw, [n, mean / n], grid, 1.0)
+        assert not accepts(hypergeometric.draw, table, 1 + 1e-9, grid)
+        assert not any(accepts(hypergeometric.draw, table, grid, side) for side in (0.0, 1.0))
 
 
 RANDOM = [
@@ -49,6 +78,7 @@ RANDOM = [
     ("inverse_gaussian", "InverseGaussian", (2, 3), stats.invgauss(2 / 3, scale=3)),
     ("ptrs", "Poisson", (10,), stats.poisson(10)),
     ("ptrs", "NegativeBinomial", (3, 0.25), stats.nbinom(3, 0.25)),
+    ("hypergeometric", "Hypergeometric", (1e5, 2e4, 7e4), stats.hypergeom(10**5, 20000, 70000)),
     ("binomial", "Binomial", (21, 0.52), stats.binom(21, 0.52)),
     ("hypergeometric", "Hypergeometric", (90, 60, 35), stats.hypergeom(90, 60, 35)),
 ]
