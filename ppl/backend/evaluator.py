@@ -21,8 +21,8 @@ from ppl.graph.ops import OPS
 PASS_LIMIT = 200_000
 """A pass takes NumPy a thousand times longer than a kernel, so it gives up sooner."""
 
-OPEN_PASS_LIMIT = 20_000
-"""The same, for a loop whose upper end is beyond `PASS_LIMIT` and that relies on `until`."""
+OPEN_PASS_LIMIT = 50_000
+"""For a longer loop that relies on `until`. The passes of loops within it count too."""
 
 INNER_PASS_LIMIT = 1_000_000
 """The passes of all inner loops together, for the samples that are evaluated at once."""
@@ -130,7 +130,7 @@ class _Frame:
 
     def _repeat(self, loop: Repeat) -> dict[Slot, Any]:
         count, size = self.column(self.values[loop.count.id]), len(self.samples)
-        if loop.until.op == "const" and not loop.until.attr and np.any(count > PASS_LIMIT):
+        if loop.is_counted and np.any(count > PASS_LIMIT):
             raise limits.too_long(loop.span, PASS_LIMIT)
         finals = {
             slot: _Array(np.zeros((1, size)), np.arange(size))
@@ -154,11 +154,14 @@ class _Frame:
         frame, cost, counter = self, loop.body.cost, loop.counter
         carried = [slot for slot, state in loop.states.items() if state.dtype != ARRAY]
         kept: list[int | Slot] = [*loop.states, *(node.id for node in loop.body.captured)]
+        before, scouted = self.tally.inner_passes, len(lanes) == 1
         while len(lanes):
-            self._check_length(loop, count[lanes], done)
-            values = frame.values
-            if done == _SCOUT_AT and len(lanes) > 1 and np.any(count[lanes] > PASS_LIMIT):
+            values, longest = frame.values, count[lanes].max()
+            inner = self.tally.inner_passes - before - done * (self.depth > 1)
+            self._check_length(loop, longest, done, inner)
+            if not scouted and longest > PASS_LIMIT and done + inner >= _SCOUT_AT:
                 frame._scout(loop, count[lanes], done)
+                scouted = True
             values[counter] = np.float64(done)
             frame.run(loop.body, cost)
             for slot, state in loop.states.items():
@@ -189,11 +192,13 @@ class _Frame:
                 finals[slot] = scout.column(state).copy()
         scout._passes(loop, count[lane], only, finals, done)
 
-    def _check_length(self, loop: Repeat, count: np.ndarray, done: int) -> None:
-        if done == OPEN_PASS_LIMIT and np.any(count > PASS_LIMIT):
+    def _check_length(self, loop: Repeat, longest: float, done: int, inner: int) -> None:
+        """`inner` passes of other loops have been made in the first `done` of this one."""
+        if longest > PASS_LIMIT and done + inner >= OPEN_PASS_LIMIT:
             raise limits.endless(loop.span, OPEN_PASS_LIMIT)
         self.tally.inner_passes += self.depth > 1
-        if self.tally.inner_passes > INNER_PASS_LIMIT:
+        to_come = inner / done * (longest - done) if done and loop.is_counted else 0
+        if self.tally.inner_passes + to_come > INNER_PASS_LIMIT:
             raise limits.too_nested(loop.span, INNER_PASS_LIMIT)
 
     def _append(self, loop: Repeat, array: _Array, row: int, lanes: np.ndarray, value: Any) -> None:

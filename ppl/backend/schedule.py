@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from ppl.errors import Span
 from ppl.graph.loops import Slot
-from ppl.graph.node import Node, Value, as_node
+from ppl.graph.node import Node, Value, as_node, number
 from ppl.graph.ops import OPS
 from ppl.graph.walk import rewrite
 
@@ -51,6 +51,11 @@ class Repeat:
     states: dict[Slot, State]
     body: Scope
     span: Span | None
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether nothing but the count can end it."""
+        return number(self.until) == 0
 
     @property
     def counter(self) -> Slot:

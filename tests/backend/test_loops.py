@@ -15,11 +15,12 @@ NUMBER = astype(lanes.SAMPLE, F64)
 SPAN = Span(Source("model.mc", "for"), 0, 3)
 
 
-def count_passes(count, until=None):
+def count_passes(count, until=None, inner=None):
     loop = Loop(count, SPAN)
     if until:
         loop.stop_when(until(loop.counter))
-    return loop.reduce(0.0, lambda passes: passes + 1)
+    step = count_passes(inner + loop.counter) if inner else 1
+    return loop.reduce(0.0, lambda passes: passes + step)
 
 
 def loops_in(scope):
@@ -90,15 +91,16 @@ class TestRunning:
         ("node", "message"),
         [
             (count_passes(np.inf, lambda i: i + NUMBER < 0), "did not end"),
+            (count_passes(np.inf, lambda i: count_passes(1e3 + i) < 0), "did not end|too long"),
             (count_passes(1e12), "too long"),
             (count_passes(NUMBER * 1e9), "too long"),
-            (total(1e5, lambda i: count_passes(1e5 + i)), "too long"),
-            (total(1e5 + NUMBER, lambda i: count_passes(1e4 + i)), "too long"),
+            (count_passes(1e5, inner=1e4), "too long"),
+            (count_passes(1e5 + NUMBER, inner=1e4), "too long"),
         ],
     )
     def test_endless_loops_are_refused(self, columns, monkeypatch, node, message):
         monkeypatch.setattr("ppl.backend.limits.NESTED_PASS_LIMIT", 10**6)
-        monkeypatch.setattr("ppl.backend.evaluator.INNER_PASS_LIMIT", 2000)
+        monkeypatch.setattr("ppl.backend.evaluator.OPEN_PASS_LIMIT", 2000)
         with pytest.raises(ModelError, match=message) as caught:
             columns(node, count=3)
         assert caught.value.span is SPAN

@@ -17,7 +17,7 @@ from ppl.graph.node import Table, as_node, astype, const, opaque, special, view
 from ppl.graph.ops import F64, U32, U64
 from ppl.graph.point import Point
 
-GRAPHS = int(os.environ.get("PPL_FUZZ", "16"))
+GRAPHS = int(os.environ.get("PPL_FUZZ", "12"))
 NUMBERS = [0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -7.25, 1e300, 5e-324, np.inf, -np.inf, np.nan]
 UNARY = [np.negative, abs, np.floor, np.ceil, np.trunc, np.rint, np.sign, logic.negation]
 UNARY += [lambda x: np.sqrt(abs(x)), special.dawsn, lambda x: x < 1]
@@ -97,7 +97,11 @@ class Grower:
         return [opaque(np.subtract, self.pick(pool), self.pick(pool))]
 
     def loop(self, pool, passes):
-        loop = loops.Loop(self.random.choice([3.0, np.minimum(self.pick(pool), 6.0)]))
+        loop = loops.Loop(
+            self.random.choice(
+                [3.0, np.minimum(x := self.pick(pool), 6.0), np.where(x > 1, 2.0, 0.0)]
+            )
+        )
         a, b, length, array = (
             loop.carry(self.pick(pool)),
             loop.carry(0.0),
@@ -118,6 +122,13 @@ class Grower:
         ]
 
 
+def wide_target():
+    from ppl.backend.native import jit
+
+    # We choose the shape by the first feature, and LLVM obeys the last.
+    return jit.Target(jit.llvm.get_process_triple(), "haswell", "+avx512f,-avx512f")
+
+
 def random_job(seed):
     grower = Grower(seed)
     pool = grower.grow([lanes.given(0), lanes.given(1), lanes.parameter("p")], 9)
@@ -132,13 +143,22 @@ def random_job(seed):
 
 
 @pytest.mark.parametrize(
-    ("cpu", "large", "first"),
-    [("host", 10**6, 0), ("host", 20, 10**5), ("haswell", 200, 10**6), ("x86-64", 200, 10**7)],
-    ids=["whole", "in pieces", "haswell", "x86-64"],
+    ("cpu", "large", "first", "wide"),
+    [
+        ("host", 10**6, 0, False),
+        ("host", 20, 10**5, False),
+        ("haswell", 200, 10**6, False),
+        ("x86-64", 200, 10**7, False),
+        ("haswell", 100, 10**8, True),
+    ],
+    ids=["whole", "in pieces", "haswell", "x86-64", "32 lanes"],
 )
-def test_kernel_agrees_with_evaluator(use, monkeypatch, cpu, large, first):
+def test_kernel_agrees_with_evaluator(use, monkeypatch, cpu, large, first, wide):
     use(cpu)
     monkeypatch.setattr("ppl.backend.native.pieces.LARGE", large)
+    monkeypatch.setattr("ppl.backend.native.pieces._WORTH_DEFERRING", large)
+    if wide:  # The shape of AVX-512 code, which any processor can run, if slowly.
+        monkeypatch.setattr("ppl.backend.native.jit.current_target", wide_target)
     for seed in range(first, first + GRAPHS):
         program, block = random_job(seed)
         use(cpu)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ppl.backend.native import memory, pieces
 from ppl.backend.native.arithmetic import Arithmetic
 from ppl.backend.native.branches import Region, regions
-from ppl.backend.native.frame import FINISHED, Frame, Word
+from ppl.backend.native.frame import FINISHED, Deferred, Frame, Word
 from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal, symbol
 from ppl.backend.native.loops import LoopWriter
 from ppl.backend.native.memory import Array
@@ -60,6 +60,17 @@ class Body(Arithmetic):
             self.run(regions(steps, roots))
         else:
             self._write_pieces(pieces.cut(steps), roots)
+
+    def defer(self, steps: Sequence[Step], roots: Sequence[Node]) -> None:
+        """Like `write`, but the code is compiled only once a run reaches it."""
+        frame, steps = self.frame, list(self._prepared(steps))
+        ready, outer = frame.layout.reserve(), frame.layout.fixed
+        later = frame.layout.fixed = {ready: 1}
+        frame.exit_if(self.f.op("icmp eq", frame.read(ready), 0), Deferred(later))
+        self._write_pieces(
+            [steps] if pieces.size(steps) <= pieces.LARGE else pieces.cut(steps), roots
+        )
+        frame.layout.fixed = outer
 
     def save(self, node: Node, word: int | None = None) -> None:
         """Moves a value from its register to the frame."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ppl.backend.native.ir import Function, Reg, Unit, literal
 from ppl.errors import ModelError, Span
@@ -47,13 +47,22 @@ class Store(NamedTuple):
     span: Span | None
 
 
+class Deferred(NamedTuple):
+    """Fixed words that are written, and their functions compiled, only if a sample needs them."""
+
+    fixed: dict[int, int | Unit]
+
+
+Exit: TypeAlias = Callable[[], ModelError] | Store | Deferred
+"""Why a kernel stopped: an error to raise, or what to supply before running the block again."""
+
+
 @dataclass
 class Layout:
     """What a kernel's further words hold.
 
     A table has two: its address and its last index. `fixed` words are written once, with a number
-    or a function's address. An exit is an error to raise, or a store to enlarge before running the
-    block again.
+    or a function's address.
     """
 
     size: int = len(Word)
@@ -62,7 +71,7 @@ class Layout:
     tables: dict[Table, int] = field(default_factory=dict)
     stores: list[Store] = field(default_factory=list)
     fixed: dict[int, int | Unit] = field(default_factory=dict)
-    exits: list[Callable[[], ModelError] | Store] = field(default_factory=list)
+    exits: list[Exit] = field(default_factory=list)
 
     def reserve(self, words: int = 1) -> int:
         """The first of some new words. Room for a vector starts a cache line."""
@@ -105,6 +114,6 @@ class Frame:
         self.f.store(total, place)
         return total
 
-    def exit_if(self, condition: Reg, outcome: Callable[[], ModelError] | Store) -> None:
+    def exit_if(self, condition: Reg, outcome: Exit) -> None:
         self.layout.exits.append(outcome)
         self.f.leave_if(self.f.any(condition), lambda: self.constant(len(self.layout.exits)))

@@ -98,11 +98,10 @@ class Function:
         return self.emit(f"shufflevector {self.typed(one)}, {vector} poison, {zeros}", *one[1:])
 
     def alike(self, *args: Reg | float) -> list[Reg]:
-        """The arguments at one width. Plain numbers take the type of the first."""
-        first = next(arg for arg in args if isinstance(arg, Reg))
-        regs = [arg if isinstance(arg, Reg) else literal(arg, first.dtype) for arg in args]
-        width = max(reg.width for reg in regs)
-        return [self.splat(reg, width) for reg in regs]
+        """The arguments at one width. Plain numbers take the type of the first register."""
+        known = [arg for arg in args if isinstance(arg, Reg)]
+        dtype, width = known[0].dtype, max([reg.width for reg in known])
+        return [self.splat(x if isinstance(x, Reg) else literal(x, dtype), width) for x in args]
 
     def op(self, instruction: str, *args: Reg | float) -> Reg:
         """A binary instruction, a comparison, or an `llvm.` intrinsic that keeps the type."""

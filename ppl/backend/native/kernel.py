@@ -11,7 +11,7 @@ import numpy as np
 from ppl.backend import limits
 from ppl.backend.evaluator import table_values
 from ppl.backend.native import jit, library
-from ppl.backend.native.frame import FINISHED, UNDEFINED, Layout, Store, Word
+from ppl.backend.native.frame import FINISHED, UNDEFINED, Deferred, Exit, Layout, Store, Word
 from ppl.backend.native.ir import Unit
 from ppl.backend.native.memory import PADDING
 from ppl.backend.native.source import kernel_source
@@ -24,11 +24,10 @@ _compiled = functools.lru_cache(maxsize=512)(library.compile_unit)
 
 class NativeKernel:
     def __init__(self, program: Program) -> None:
-        target = jit.current_target()
+        target = self._target = jit.current_target()
         unit, layout, self._totals, self._cost = kernel_source(program, target)
-        units = {unit, *(piece for piece in layout.fixed.values() if isinstance(piece, Unit))}
-        with _compiling:
-            self._code = {each: _compiled(each, target) for each in units}
+        self._code: dict[Unit, jit.Code] = {}
+        self._compile({unit, *_units(layout.fixed)})
         self._call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(self._code[unit].address)
         self._program, self._layout, self._lanes = program, layout, target.lanes
         self._tables = {table: _padded(table_values(table, {})) for table in layout.tables}
@@ -54,15 +53,31 @@ class NativeKernel:
             if status in (FINISHED, UNDEFINED):
                 undefined = block.start + frame.words[Word.UNDEFINED_AT] if status else None
                 return self._output(frame.floats, block, columns, undefined)
-            outcome = self._layout.exits[status - 1]
-            if not isinstance(outcome, Store):
-                raise outcome()
-            frame.enlarge(outcome)
+            self._answer(frame, self._layout.exits[status - 1])
+
+    def _answer(self, frame: _Frame, reason: Exit) -> None:
+        if isinstance(reason, Store):
+            frame.enlarge(reason)
+        elif isinstance(reason, Deferred):
+            self._compile(_units(reason.fixed))
+            for other in self._layout.exits:  # Hundreds of inputs may be waiting for the same code.
+                if isinstance(other, Deferred) and _units(other.fixed) <= self._code.keys():
+                    self._fix(frame, other.fixed)
+        else:
+            raise reason()
+
+    def _compile(self, units: set[Unit]) -> None:
+        with _compiling:
+            for unit in units - self._code.keys():
+                self._code[unit] = _compiled(unit, self._target)
+
+    def _fix(self, frame: _Frame, fixed: dict[int, int | Unit]) -> None:
+        for word, value in fixed.items():
+            frame.words[word] = self._code[value].address if isinstance(value, Unit) else value
 
     def _new_frame(self) -> _Frame:
         frame = _Frame(self._layout, self._lanes, len(self._program.columns))
-        for word, value in self._layout.fixed.items():
-            frame.words[word] = self._code[value].address if isinstance(value, Unit) else value
+        self._fix(frame, self._layout.fixed)
         for table, values in self._tables.items():
             frame.set_table(self._layout.tables[table], values)
         return frame
@@ -145,6 +160,10 @@ class _Frame:
 
     def _point(self, word: int, array: np.ndarray) -> None:
         self._pointed[word], self.words[word] = array, array.ctypes.data
+
+
+def _units(fixed: dict[int, int | Unit]) -> set[Unit]:
+    return {value for value in fixed.values() if isinstance(value, Unit)}
 
 
 def _aligned(size: int) -> np.ndarray:

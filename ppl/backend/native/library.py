@@ -58,7 +58,7 @@ def _philox_lanes(f: Function, paired: str) -> Reg:
 
 
 def _addresses(f: Function, dtype: str) -> list[Reg]:
-    """From parameters for a table and for its indices. Plain loads outrun gather instructions."""
+    """From parameters for a table and for its indices. Gathers are slow on many processors."""
     table, indices = f.parameter(PTR), f.parameter(PTR)
     lanes = (f.load(f.at(indices, lane, U32), U32) for lane in range(f.lanes))
     return [f.at(table, f.cast("zext", index, U64), dtype) for index in lanes]

@@ -7,7 +7,7 @@ import math
 from typing import TYPE_CHECKING
 
 from ppl.backend import limits
-from ppl.backend.native import memory
+from ppl.backend.native import memory, pieces
 from ppl.backend.native.arithmetic import convert, pick
 from ppl.backend.native.frame import Word
 from ppl.backend.native.ir import Reg, literal
@@ -28,10 +28,9 @@ class LoopWriter:
     def __init__(self, outer: Body, loop: Repeat) -> None:
         self._outer, self._loop, self._f, self._frame = outer, loop, outer.f, outer.frame
         self._count = convert(outer.f, outer.value(loop.count), F64)
-        self._counted = number(loop.until) == 0
-        self._masked = not self._counted or self._count.width > 1
+        self._masked = not self._loop.is_counted or self._count.width > 1
         self._repeats = outer.repeats or literal(1, F64)
-        known = number(loop.count) if self._counted else None
+        known = number(loop.count) if self._loop.is_counted else None
         length = math.ceil(known) if known and 0 < known <= PASS_LIMIT else _FIRST_LENGTH
         self._carried = {slot: s for slot, s in loop.states.items() if s.dtype != ARRAY}
         self._records = {
@@ -43,7 +42,7 @@ class LoopWriter:
     def write(self) -> dict[Slot, Reg | memory.Array]:
         """Gives the states after the last pass."""
         f, outer, count = self._f, self._outer, self._count
-        if self._counted:
+        if self._loop.is_counted:
             self._check_count()
         states = [
             f.splat(convert(f, outer.value(s.initial), s.dtype)) for s in self._carried.values()
@@ -74,7 +73,8 @@ class LoopWriter:
         inner = self._outer.inner(
             loop.body.captured, {**slots, **self._records}, active, self._repeats
         )
-        inner.write(loop.body.steps, [loop.until, *(state.next for state in loop.states.values())])
+        write = inner.defer if pieces.is_deferred(loop) else inner.write
+        write(loop.body.steps, [loop.until, *(state.next for state in loop.states.values())])
         for slot, array in self._records.items():
             position = f.cast("fptosi", done, U64)
             frame.exit_if(f.op("icmp ugt", position, frame.read(array.store.word)), array.store)
@@ -84,7 +84,7 @@ class LoopWriter:
 
     def _masked_pass(self, done: Reg, lane_passes: Reg, active: Reg, *states: Reg) -> list[Reg]:
         f = self._f
-        if not self._counted:
+        if not self._loop.is_counted:
             error = functools.partial(limits.endless, self._loop.span, PASS_LIMIT)
             self._frame.exit_if(f.op("fcmp oge", done, PASS_LIMIT), error)
         until, (done, *after) = self._pass(done, active, *states)

@@ -9,11 +9,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ppl.backend.schedule import Repeat, Step
+from ppl.graph.node import number
 
 LARGE = 200
 """A scope of more steps than this is cut."""
 
 _SHORTEST, _LONGEST = 8, 80
+_WORTH_DEFERRING = 50
+
+
+def is_deferred(loop: Repeat) -> bool:
+    """Whether the loop has much code, and a count of `where(needed, passes, 0)`.
+
+    That is how formulas handle far tails and unusual parameters, which most runs never meet.
+    """
+    optional = loop.count.op == "where" and number(loop.count.args[2]) == 0
+    return optional and size(loop.body.steps) >= _WORTH_DEFERRING
 
 
 def size(steps: Sequence[Step]) -> int:

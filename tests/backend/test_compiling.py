@@ -1,0 +1,53 @@
+"""How much gets compiled. The time that takes is measured in benchmarks/."""
+
+import numpy as np
+import pytest
+
+from ppl import backend
+from ppl.backend import Block, Program
+from ppl.graph import lanes
+from ppl.graph.loops import Loop
+from ppl.graph.node import Table, astype
+from ppl.graph.ops import F64
+
+NUMBER = astype(lanes.SAMPLE, F64)
+
+
+@pytest.fixture
+def compiled(use, monkeypatch):
+    """The IR of each function compiled from now on."""
+    use("host")
+    from ppl.backend.native import jit
+
+    texts, object_code = [], jit.object_code
+    monkeypatch.setattr(jit, "object_code", lambda *a: texts.append(a[0]) or object_code(*a))
+    return texts
+
+
+def test_other_tables_need_no_new_code(compiled, columns):
+    columns(Table(np.zeros(3))[NUMBER] * 17.5)
+    compiled.clear()
+    assert columns(Table(np.arange(50.0))[NUMBER] * 17.5)[0, -1] == 49 * 17.5
+    assert not compiled
+
+
+def test_similar_inputs_share_their_code(compiled, columns):
+    total = sum(np.sqrt(NUMBER + k) * (k + 2) for k in range(1, 2000))
+    expected = sum(np.sqrt(63 + k) * (k + 2) for k in range(1, 2000))
+    assert columns(total)[0, -1] == expected
+    assert sum(text.count("\n") for text in compiled) < 1000
+
+
+def test_an_optional_loop_is_compiled_when_a_sample_needs_it(compiled):
+    loop = Loop(np.where(NUMBER == 1000, 1.0, 0.0))
+    result = loop.reduce(1.0, lambda x: sum(x * k for k in range(2, 42)))
+    kernel = backend.load(Program(sums=(result,)))
+    before = len(compiled)
+    assert (kernel.run(Block(0, 1000)).sums[0], len(compiled)) == (1000, before)
+    assert (kernel.run(Block(0, 1001)).sums[0], len(compiled)) == (1860, before + 1)
+
+
+def test_a_processor_that_is_not_known_is_refused(compiled, columns, monkeypatch):
+    monkeypatch.setenv("PPL_CPU", "pentium")
+    with pytest.raises(ValueError, match="PPL_CPU"):
+        columns(NUMBER)
