@@ -8,6 +8,7 @@ retries and loops of random length, stay independent, so the estimate stays unbi
 
 import functools
 import importlib.resources
+import operator
 
 import numpy as np
 
@@ -29,15 +30,14 @@ from ppl.plugin import (
     as_node,
     astype,
     independent,
-    mix,
     parameter,
     take_lanes,
 )
 
 _DIMENSIONS = 2048
 _FEWEST = 256 * REPLICATES
-# A dimension's row holds the XORs for a sample's low 5 bits, then for each further 7 of its 32.
-_DIGITS = (5, 7, 7, 7, 6)
+# A dimension's row holds the XORs for a sample's low 5 bits, then for each further 9 of its 32.
+_DIGITS = (5, 9, 9, 9)
 _ROW = sum(2**width for width in _DIGITS)
 
 
@@ -54,49 +54,65 @@ def ppl_method(problem: Problem, options: Options | None) -> Method | Decline:
         reason="evenly spread points cost no more than independent ones, and usually err far less",
         prefers=Guarantee.INVERSION,
         premium=np.inf if options else 1.4,
-        points=functools.partial(_point, Coordinates(problem.variables, _DIMENSIONS)),
+        points=_Points(problem),
         unit="replicate",
     )
 
 
-def _point(coordinates: Coordinates, address: Address) -> Point:
-    place = coordinates.locate(address)
-    if place is None:
-        return independent(address)
-    dimension = astype(as_node(place.dimension), "uint64")
-    key = mix(mix(address.key + (parameter("replicate", "uint64") << 8)) + dimension)
-    shift = mix(key)
-    x = _scrambled(reversed_coordinate(dimension, place.end), key)
-    # Digits past the 32nd depend on all before them, and a last shift makes the point exactly uniform.
-    rest = (x ^ x >> 15) * 0x2C1B3C6D
-    bits = astype(apply("reverse_bits", x), "uint64") << 32 | astype(rest, "uint64")
-    return Point.from_bits(bits ^ shift)
+class _Points:
+    def __init__(self, problem: Problem) -> None:
+        self._coordinates = Coordinates(problem.variables, _DIMENSIONS)
+        rng = np.random.default_rng(problem.seed)
+        self._keys = Table(rng.integers(2**32, size=_DIMENSIONS * REPLICATES * 3, dtype=np.uint32))
+
+    def __call__(self, address: Address) -> Point:
+        place = self._coordinates.locate(address)
+        if place is None:
+            return independent(address)
+        dimension = astype(as_node(place.dimension), "uint64")
+        row = dimension * (3 * REPLICATES) + 3 * parameter("replicate", "uint64")
+        shift, factor, rest = (self._keys[row + k] for k in range(3))
+        x = _scrambled(reversed_coordinate(dimension, place.end), shift, factor)
+        digits = apply("reverse_bits", x), (x ^ rest) * 0x2C1B3C6D  # the first 32, and the others
+        return Point.from_bits(astype(digits[0], "uint64") << 32 | astype(digits[1], "uint64"))
 
 
 def reversed_coordinate(dimension: Value, end: int) -> Value:
     """The sample's unscrambled coordinate, as 32 bits with the first digit lowest."""
-    table = _table(max(1 << (end - 1).bit_length(), 16))
-    offset, group, high = dimension * _ROW + GROUP_SIZE, GROUP, 0
+    table, row = _table(max(1 << (end - 1).bit_length(), 16)), dimension * _ROW
+    high = functools.reduce(operator.xor, (table[row + place] for place in _places()))
+    return take_lanes(table, row) ^ high
+
+
+@functools.cache
+def _places() -> list[Value]:
+    """Where in a row each part of the sample's number points."""
+    start, group, places = GROUP_SIZE, GROUP, []
     for width in _DIGITS[1:]:
-        high ^= table[offset + (group & 2**width - 1)]
-        offset, group = offset + 2**width, group >> width
-    return take_lanes(table, dimension * _ROW) ^ high
+        places.append(start + (group & 2**width - 1))
+        start, group = start + 2**width, group >> width
+    return places
 
 
-def _scrambled(x: Value, key: Value) -> Value:
+def _scrambled(x: Value, shift: Value, factor: Value) -> Value:
     """Carries only move up, so each bit is flipped by a hash of those below it.
 
     The multipliers are from Vegdahl's search for a hash of Laine and Karras's kind (2021).
     """
     x ^= x * 0x3D20ADEA
-    x = (x + astype(key, "uint32")) * (astype(key >> 32, "uint32") | 1)
+    x = (x + shift) * (factor | 1)
     x ^= x * 0x05526C56
     return x ^ x * 0x53A22864
 
 
 @functools.cache
 def _table(dimensions: int) -> Table:
-    directions = iter(apply("reverse_bits", _directions(dimensions)).T)
+    numbers = apply("reverse_bits", _directions(dimensions))
+    # Reorders each group of 32 samples. In Sobol's own order, the most extreme points of a
+    # replicate share their low bits, and tails are judged by the extremes of each such class.
+    for k in range(_DIGITS[0], 32):
+        numbers[:, k] ^= numbers[:, k % _DIGITS[0]]
+    directions = iter(numbers.T)
     parts = []
     for width in _DIGITS:
         part = np.zeros((dimensions, 1), np.uint32)

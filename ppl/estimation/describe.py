@@ -37,9 +37,12 @@ class _ShapeTracker(QuantileTracker):
         return [np.ones_like(values[0])]
 
     def tails_for_edges(self, margin: float) -> np.ndarray:
-        far = np.geomspace(1e-4, 0.06, 14)
-        focus = self.outside + FOCUS * margin * 2 * math.sqrt(self.outside)
-        half = np.concatenate([[0], far, focus, np.linspace(0.07, 0.5, 35)[:-1]])
+        def near(tail: float, offsets: Any) -> Any:
+            return tail + np.multiply(offsets, margin * 2 * math.sqrt(tail * (1 - tail)))
+
+        spread = [0, *np.geomspace(1e-4, 0.06, 12), *np.linspace(0.075, 0.48, 25), 0.5 - margin]
+        percentiles = [near(tail, [-1, 1]) for tail in (0.01, 0.05, 0.1, 0.2, 0.25)]
+        half = np.concatenate([spread, *percentiles, near(self.outside, FOCUS)])
         return np.concatenate([half, [0.5], 1 - half])
 
 

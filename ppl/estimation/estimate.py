@@ -14,11 +14,12 @@ from ppl.errors import ModelError
 from ppl.estimation.question import Lower, Question, Reading
 from ppl.estimation.results import Estimate, Number
 from ppl.estimation.tally import Tally
+from ppl.estimation.tracker import Tracker
 from ppl.estimation.uncertain import Level, Uncertain, finite, linear
 from ppl.estimation.verdicts import Verdict, gravest
 from ppl.graph.bounds import bounds
 from ppl.graph.lanes import SAMPLE
-from ppl.graph.model import Query, statistic
+from ppl.graph.model import Query, Statistic, statistic
 from ppl.graph.node import Table
 from ppl.graph.walk import order, substitute
 
@@ -29,6 +30,23 @@ class EstimateQuestion(Question):
     def build(self, lower: Lower) -> None:
         self._each = [[self.track(s) for s in query.statistics] for query in self.problem.queries]
         self._histories: list[dict[int, Number]] = [{} for _ in self._each]
+        self._paired = [self._pair(query) for query in self.problem.queries]
+
+    def _pair(self, query: Query) -> Tracker | None:
+        """The mean of a scenario's differences from the base, which vary far less than either."""
+        if query is self.query or self.bench.selection.weighting.weighted:
+            return None
+        if any(
+            q.formula is not statistic(0)
+            or q.statistics[0].kind not in ("E", "P")
+            or q.statistics[0].condition is not None
+            for q in (query, self.query)
+        ):
+            return None
+        difference = query.statistics[0].values[0] - self.query.statistics[0].values[0]
+        tracker = self.track(Statistic("E", (difference,)))
+        tracker.watched = False
+        return tracker
 
     @staticmethod
     def blank() -> dict[str, Any]:
@@ -38,8 +56,8 @@ class EstimateQuestion(Question):
         means, level, controlled = self.averages(tally)
         readings: list[Reading] = []
         base: tuple[Uncertain, Verdict | None] | None = None
-        for query, trackers, history in zip(
-            self.problem.queries, self._each, self._histories, strict=True
+        for query, trackers, paired, history in zip(
+            self.problem.queries, self._each, self._paired, self._histories, strict=True
         ):
             parts = [tracker.read(means, tally, level) for tracker in trackers]
             verdict = gravest(verdict for _, verdict in parts)
@@ -55,6 +73,8 @@ class EstimateQuestion(Question):
             }
             if base:
                 difference = linear(estimate.value - base[0].value, (1, estimate), (-1, base[0]))
+                if paired and not (direct := paired.read(means, tally, level))[1]:
+                    difference = controlled(direct[0])
                 fields["difference"] = reported(difference, gravest([verdict, base[1]]), level)
             base = base or (estimate, verdict)
             shortfall = self.shortfall([(estimate.value, estimate.half_width(level))])

@@ -80,7 +80,7 @@ def histogram(binned: Binned) -> Histogram:
     atoms = binned.lows == binned.highs
     low, median, high = binned.value(np.array([0.995, 0.5, 0.005]))
     middle = slice(binned.find(0.9995), binned.find(0.0005) + 1)
-    if atoms[middle].all() and len(atoms[middle]) <= _BARS + 6:
+    if atoms[middle].all() and len(atoms[middle]) <= 40:
         middle = slice(None) if len(binned) <= 12 and atoms.all() else middle
         below, above = (
             binned.masses[: middle.start or 0].sum(),

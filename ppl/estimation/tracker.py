@@ -58,6 +58,8 @@ class Tracker(abc.ABC):
         self.centres = [bench.parameter(0.0) for _ in statistic.values]
         self.scales = [bench.parameter(1.0) for _ in statistic.values]
         self.boost = bench.parameter(1.0)
+        # Only terms that can have tails are probed and judged.
+        self.watched = statistic.kind not in ("P", "Quantile") or self.weighting == "laws"
         self.probes: Probes | None = None
 
         self._columns = {n.id: bench.sinks.column(n) for n in self.roots + self._weight_roots()}
@@ -81,11 +83,6 @@ class Tracker(abc.ABC):
         self, means: list[Mean], tally: Tally, level: Level
     ) -> tuple[Uncertain, Verdict | None]:
         """The statistic, from the means of its terms."""
-
-    @property
-    def watched(self) -> bool:
-        """Whether its terms can have tails."""
-        return self.statistic.kind not in ("P", "Quantile") or self.weighting == "laws"
 
     @property
     def probe_roots(self) -> list[Node]:

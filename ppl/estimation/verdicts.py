@@ -77,8 +77,11 @@ def judge_tail(
     # The very top must agree, or a bounded jackpot that is sampled often enough would be flagged.
     sizes = mean.sizes
     top = len(sizes) // 10
-    if top >= 10 and (k := hill_index(sizes, top)) > 0.5 + 2 / math.sqrt(top):
-        if hill_index(sizes, max(top // 5, 10)) > 0.35:
-            seen = f"is dominated by its largest samples, as in a tail of index {1 / k:.2g}"
-            verdict = flag(bool(weighting), seen, exists=k < 0.85)
+    if (
+        top >= 10
+        and (k := hill_index(sizes, top)) > 0.5 + 2 / math.sqrt(top)
+        and hill_index(sizes, max(top // 5, 10)) > 0.35
+    ):
+        seen = f"is dominated by its largest samples, as in a tail of index {1 / k:.2g}"
+        verdict = flag(bool(weighting), seen, exists=k < 0.85)
     return estimate, verdict

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 import struct
 import threading
 import weakref
@@ -13,7 +14,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from ppl.graph.ops import BOOL, F64, OPS, Op
+from ppl.graph.ops import BOOL, F64, OPS, U32, U64, Op
 
 Value: TypeAlias = Any
 """A float, a NumPy array or a `Node`. Formulas take and return any of them."""
@@ -21,6 +22,7 @@ Value: TypeAlias = Any
 _interned: weakref.WeakValueDictionary[Hashable, Node] = weakref.WeakValueDictionary()
 _interning = threading.RLock()
 _ids = itertools.count()
+_SCALARS = {dtype: np.dtype(dtype).type for dtype in (F64, U64, U32, BOOL)}
 
 # Operations whose value differs between samples, and those that only a run can know.
 _VARYING = {"draw", "sample", "input", "opaque", "state", "fold", "take_lanes", "pack", "generated"}
@@ -43,9 +45,14 @@ class Node:
 
     def __init__(self, op: str, args: tuple[Node, ...], attr: Any, dtype: str) -> None:
         self.op, self.args, self.attr, self.dtype, self.id = op, args, attr, dtype, next(_ids)
-        self.varying: bool = op in _VARYING or any(arg.varying for arg in args)
-        self.random: bool = op in _RANDOM or any(arg.random for arg in args)
-        self.loops: frozenset[int] = frozenset().union(*(arg.loops for arg in args))
+        self.varying: bool = op in _VARYING
+        self.random: bool = op in _RANDOM
+        self.loops: frozenset[int] = frozenset()
+        for arg in args:
+            self.varying |= arg.varying
+            self.random |= arg.random
+            if arg.loops:
+                self.loops |= arg.loops
         if op in ("pass", "state"):
             self.loops = frozenset([attr.loop])
         elif op == "fold":
@@ -125,7 +132,7 @@ _SPELLINGS: dict[str, Callable[..., Value]] = {
 def make(op: str, args: Sequence[Node] = (), attr: Hashable = None, dtype: str = F64) -> Node:
     """The one node with these parts, exactly as given."""
     identity = struct.pack("d", attr) if isinstance(attr, float) else attr  # NaN, and -0.0
-    key = (op, dtype, identity, *(arg.id for arg in args))
+    key = (op, dtype, identity, *[arg.id for arg in args])
     with _interning:
         node = _interned.get(key)
         if node is None:
@@ -134,14 +141,14 @@ def make(op: str, args: Sequence[Node] = (), attr: Hashable = None, dtype: str =
 
 
 def const(value: Any, dtype: str = F64) -> Node:
-    return make("const", (), np.dtype(dtype).type(value).item(), dtype)
+    return make("const", (), _SCALARS[dtype](value).item(), dtype)
 
 
 def as_node(value: Value, dtype: str = F64) -> Node:
     """`value` as a node. A plain number takes `dtype`."""
     if isinstance(value, Node):
         return value
-    return const(value, BOOL if np.asarray(value).dtype == bool else dtype)
+    return const(value, BOOL if isinstance(value, bool | np.bool_) else dtype)
 
 
 def number(value: Value) -> float | None:
@@ -155,12 +162,12 @@ def apply(op: str, *args: Value, attr: Hashable = None) -> Value:
     """An operation of the table: computed if its arguments are known, otherwise traced."""
     row = OPS[op]
     extra = () if attr is None else (attr,)
-    if not any(isinstance(arg, Node) for arg in args):
+    if Node not in map(type, args):
         with np.errstate(all="ignore"):
             return np.asarray(row.function(*args, *extra))[()]
     nodes, dtype = _typed(op, row, args, attr)
     if all(node.op == "const" for node in nodes) and not (op == "take" and attr.name):  # type: ignore[attr-defined]
-        return const(apply(op, *(np.dtype(n.dtype).type(n.attr) for n in nodes), attr=attr), dtype)
+        return const(apply(op, *(_SCALARS[n.dtype](n.attr) for n in nodes), attr=attr), dtype)
     simpler = _simplify(op, nodes, attr)
     return make(op, nodes, attr, dtype) if simpler is None else simpler
 
@@ -181,8 +188,8 @@ def _typed(op: str, row: Op, args: Sequence[Value], attr: Any) -> tuple[list[Nod
     if len(dtypes) > 1:
         raise TypeError(f"{op} mixes {' and '.join(sorted(dtypes))}: convert with astype")
     (dtype,) = dtypes
-    nodes = [astype(as_node(arg, dtype), dtype) for arg in operands]
-    return lead + nodes, row.dtype or dtype
+    nodes = [as_node(arg, dtype) for arg in operands]
+    return lead + [n if n.dtype == dtype else astype(n, dtype) for n in nodes], row.dtype or dtype
 
 
 def _simplify(op: str, nodes: list[Node], attr: Any) -> Node | None:
@@ -201,7 +208,7 @@ def _simplify(op: str, nodes: list[Node], attr: Any) -> Node | None:
         case ("bitwise_and", _, True):
             result = x
         case ("divide", _, float(divisor)) if (
-            abs(np.frexp(divisor)[0]) == 0.5 < 1e300 * abs(divisor)
+            abs(math.frexp(divisor)[0]) == 0.5 < 1e300 * abs(divisor)
         ):
             result = x * (1 / divisor)
         case ("power", _, float(exponent)) if 0 < abs(exponent) <= 16 and (2 * exponent) % 1 == 0:
@@ -242,7 +249,7 @@ def composite(
 
 def astype(x: Value, dtype: str) -> Value:
     """`x` converted. Between floats and integers, only whole numbers below 2^31 are kept."""
-    return apply("astype", x, attr=dtype)
+    return x if isinstance(x, Node) and x.dtype == dtype else apply("astype", x, attr=dtype)
 
 
 def view(x: Value, dtype: str) -> Value:

@@ -1,0 +1,1 @@
+"""How often `ok` intervals hold the exact answer: `python -m benchmarks.calibration`."""
