@@ -140,7 +140,7 @@ class Couples:
         member = self._member(run.element, names)
         if member.draw is None:
             return member
-        position = self.tracer.indices.simplified(index - run.first)
+        position = self.tracer.indices.simplified(index, minus=run.first)
         start = [run.at_pass(part, position) for part in member.start]
         if len(names) > 1 and not (start and member.start[-1] is run.loop.counter):
             raise _not_drawn(names[0])

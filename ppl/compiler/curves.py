@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ppl.compiler import queries
-from ppl.compiler.arrays import Filled, Run, Slice
+from ppl.compiler.arrays import Run, Slice
 from ppl.compiler.expressions import Expressions
 from ppl.compiler.limits import MAX_QUERIES
+from ppl.compiler.loops import Frame
 from ppl.compiler.scope import Scope
 from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
@@ -20,17 +20,6 @@ from ppl.graph.model import Query
 from ppl.graph.node import Node, const, number
 from ppl.syntax import tree, walk
 from ppl.syntax.tokens import one_line
-
-
-class Frame(NamedTuple):
-    """A loop statement being compiled. `runs` has the arrays it fills, by their targets' places."""
-
-    statement: tree.For
-    loop: Loop
-    first: Node
-    passes: Node
-    scope: Scope
-    runs: dict[int, tuple[Filled, Run]]
 
 
 class Reports:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ppl.graph.node import Node, Value, apply, as_node, number
+from ppl.graph.node import Node, Value, apply, as_node, const, number
 
 _LONGEST_FORM = 40
 
@@ -20,6 +20,8 @@ class Form(NamedTuple):
 def shift(node: Value, by: float) -> Node:
     """`node + by`, in one spelling, so that equal indices are one node."""
     node = as_node(node)
+    if node.op == "const":
+        return const(node.attr + by)
     if node.op == "add" and (added := number(node.args[1])) is not None and added % 1 == 0:
         node, by = node.args[0], by + added
     return as_node(node + by)
@@ -35,13 +37,16 @@ class Indices:
         """Notes that `node` is a whole number from `low` to `high`."""
         self._bounds.setdefault(node, (low, high))
 
-    def form(self, node: Value) -> Form:
+    def form(self, node: Value, minus: Value = 0) -> Form:
         terms: dict[Node, float] = {}
         constant, steps = 0.0, 0
-        stack = [(as_node(node), 1.0)]
+        stack = [(minus, -1.0), (node, 1.0)]
         while stack:
             part, factor = stack.pop()
             steps += 1
+            if not isinstance(part, Node):
+                constant += factor * part
+                continue
             op = part.op if steps < _LONGEST_FORM or part.op == "const" else ""
             scales = [number(arg) for arg in part.args] if op == "multiply" else []
             if op == "const":
@@ -55,9 +60,9 @@ class Indices:
                 terms[part] = terms.get(part, 0) + factor
         return Form({term: factor for term, factor in terms.items() if factor}, constant)
 
-    def simplified(self, node: Value) -> Node:
+    def simplified(self, node: Value, minus: Value = 0) -> Node:
         """A whole-number formula in a standard spelling."""
-        terms, constant = self.form(node)
+        terms, constant = self.form(node, minus)
         total: Value = 0.0
         for term in sorted(terms, key=lambda term: term.id):
             total = total + term * terms[term]
@@ -65,15 +70,15 @@ class Indices:
 
     def difference(self, a: Value, b: Value) -> float | None:
         """`a - b`, if that is a constant."""
-        terms, constant = self.form(a - b)
+        terms, constant = self.form(a, b)
         return None if terms else constant
 
     def is_whole(self, node: Node) -> bool:
         terms, constant = self.form(node)
         return constant % 1 == 0 and all(term in self._bounds for term in terms)
 
-    def bounds(self, node: Value) -> tuple[float, float]:
-        terms, low = self.form(node)
+    def bounds(self, node: Value, minus: Value = 0) -> tuple[float, float]:
+        terms, low = self.form(node, minus)
         high = low
         for term, factor in terms.items():
             ends = [factor * end for end in self._bounds.get(term, (-math.inf, math.inf))]
@@ -82,7 +87,7 @@ class Indices:
 
     def at_most(self, a: Value, b: Value) -> Node:
         """The boolean `a <= b`: a constant if bounds decide it."""
-        low, high = self.bounds(b - a)
+        low, high = self.bounds(b, a)
         return as_node(True if low >= 0 else False if high < 0 else as_node(a) <= b)
 
     def inside(self, position: Node, length: Value) -> Node:

@@ -134,7 +134,7 @@ class Tracer:
 
     def count(self, first: Node, last: Node) -> Node:
         """The number of whole numbers from `first` to `last`."""
-        size: Value = self.indices.simplified(shift(last, 1) - first)
+        size: Value = self.indices.simplified(shift(last, 1), minus=first)
         low, high = self.indices.bounds(size)
         count = self.mark(size if low >= 0 else np.maximum(size, 0))
         self.indices.declare(count, max(low, 0), max(high, 0))

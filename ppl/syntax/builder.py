@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from ppl.errors import ModelError, Span
 from ppl.syntax import tree
-from ppl.syntax.tokens import Token
+from ppl.syntax.precedence import grouped
+from ppl.syntax.tokens import Token, cover
 from ppl.syntax.tree import Expression
 
 MAX_SEED = 2**64 - 1
@@ -17,11 +18,6 @@ MAX_SEED = 2**64 - 1
 class Until(NamedTuple):
     span: Span
     condition: Expression
-
-
-def cover(first: Any, last: Any) -> Span:
-    """The text from one token or node to another."""
-    return Span(first.span.source, first.span.start, last.span.end)
 
 
 class Builder:
@@ -90,28 +86,30 @@ class Builder:
         logarithmic = word.text == "logdensity"
         return tree.Density(cover(word, bounds), logarithmic, formula, *_bounds(bounds))
 
-    def logic(self, parts: list[Any]) -> Any:
-        if len(parts) == 1:
-            return parts[0]
-        return tree.Logic(cover(parts[0], parts[-1]), parts[1].text, parts[::2])
+    def expr(self, parts: list[Any]) -> Expression:
+        return grouped(parts[0])
 
-    def comparison(self, parts: list[Any]) -> Any:
-        return _chain(tree.Comparison, parts)
+    def run(self, parts: list[Any]) -> Any:
+        run = parts[0] if len(parts) > 1 else []
+        run += [*parts[1:2], *reversed(parts[-1])]
+        return run
 
-    def arithmetic(self, parts: list[Any]) -> Any:
-        return _chain(tree.Arithmetic, parts)
+    def operand(self, parts: list[Any]) -> list[Any]:
+        """A value, followed by its prefix operators from the innermost out."""
+        return parts
 
-    def unary(self, parts: list[Any]) -> tree.Unary:
-        return tree.Unary(cover(*parts), parts[0].text, parts[1])
+    def prefixed(self, parts: list[Any]) -> Any:
+        parts[1].append(parts[0])
+        return parts[1]
 
-    def conditional(self, parts: list[Any]) -> tree.Conditional:
+    def conditional(self, parts: list[Any]) -> list[tree.Conditional]:
         word, condition, value, otherwise = parts
         span = cover(word, otherwise)
         branches: list[tuple[Expression, Expression]] = []
         if isinstance(otherwise, tree.Conditional):
             _, branches, otherwise = otherwise
         branches.append((condition, value))
-        return tree.Conditional(span, branches, otherwise)
+        return [tree.Conditional(span, branches, otherwise)]
 
     def number(self, parts: list[Any]) -> tree.Number:
         return tree.Number(parts[0].span, _value(parts[0]))
@@ -162,12 +160,6 @@ class Builder:
 
     def array(self, parts: list[Any]) -> tree.List:
         return tree.List(cover(parts[0], parts[2]), parts[1] or [])
-
-
-def _chain(kind: type[tree.Arithmetic | tree.Comparison], parts: list[Any]) -> Any:
-    if len(parts) == 1:
-        return parts[0]
-    return kind(cover(parts[0], parts[-1]), [sign.text for sign in parts[1::2]], parts[::2])
 
 
 def _value(token: Token) -> float:

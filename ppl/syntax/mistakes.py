@@ -6,8 +6,7 @@ import itertools
 import unicodedata
 
 from ppl.errors import ModelError, did_you_mean
-from ppl.syntax.builder import cover
-from ppl.syntax.tokens import JOINING_WORDS, OPENING_WORDS, OPERAND_ENDS, Token
+from ppl.syntax.tokens import JOINING_WORDS, OPENING_WORDS, OPERAND_ENDS, Token, cover
 
 _LOOP = "a loop is written `for i in 1..n { ... }`"
 _IF = "a choice is an expression: `y = if x > 0 then a else b`"
@@ -66,7 +65,7 @@ _FOREIGN_WORDS = {
     for word in words.split()
 }
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_RESERVED = ("AND", "OR", "NOT", "IF", "_THEN", "_ELSE", "FOR", "_IN")
+_RESERVED = ("and", "or", "not", "if", "then", "else", "for", "in")
 
 
 def touching(before: Token, token: Token) -> bool:
@@ -121,9 +120,9 @@ def unexpected(tokens: list[Token], place: int, expected: set[str]) -> ModelErro
     if place == len(tokens):
         return _unfinished(tokens, expected)
     token = tokens[place]
-    if token.type == "EQUALS" and place == 1 and tokens[0].type in _RESERVED:
+    if token.type in ("EQUALS", "TILDE") and place == 1 and tokens[0].text in _RESERVED:
         return _reserved(tokens[0])
-    if token.type in _RESERVED and [t.type for t in tokens[place + 1 : place + 2]] in (
+    if token.text in _RESERVED and [t.type for t in tokens[place + 1 : place + 2]] in (
         ["EQUALS"],
         ["TILDE"],
     ):
@@ -216,7 +215,7 @@ def _missing_part(before: list[Token], expected: set[str]) -> str | None:
 def _advice(tokens: list[Token], place: int, expected: set[str]) -> str:
     token = tokens[place]
     if place == 0:
-        return _FOREIGN_WORDS.get(token.text, _STATEMENTS if token.type != "MULTIPLY" else _SPLIT)
+        return _FOREIGN_WORDS.get(token.text, _STATEMENTS if token.type != "INFIX" else _SPLIT)
     before = tokens[place - 1]
     inside = bool(_open_brackets(tokens[:place]))
     after_value = before.type in OPERAND_ENDS

@@ -12,10 +12,10 @@ from lark.lexer import Lexer
 
 from ppl.errors import ModelError, Source, Span
 from ppl.syntax import mistakes, tree
-from ppl.syntax.builder import Builder, Until, cover
-from ppl.syntax.tokens import Token, mark_keywords, tokenize
+from ppl.syntax.builder import Builder, Until
+from ppl.syntax.tokens import Token, cover, mark_keywords, tokenize
 
-MAX_CHARACTERS = 2_000_000
+MAX_CHARACTERS = 1_000_000
 MAX_BLOCK_DEPTH = 20
 MAX_ERRORS = 20
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ppl.errors import Source, Span
 
@@ -64,9 +64,7 @@ _TYPES = {
     text: kind
     for kind, texts in {
         "ADD": "+ -",
-        "MULTIPLY": "* /",
-        "POWER": "^",
-        "COMPARE": "< <= > >= == !=",
+        "INFIX": "* / ^ < <= > >= == != and or",
         "EQUALS": "=",
         "TILDE": "~",
         "OPEN": "(",
@@ -78,8 +76,6 @@ _TYPES = {
         "_BAR": "|",
         "_COMMA": ",",
         "_DOTS": "..",
-        "AND": "and",
-        "OR": "or",
         "NOT": "not",
         "IF": "if",
         "_THEN": "then",
@@ -110,6 +106,11 @@ JOINING_WORDS = {
     "confidence": "SETTING",
 }
 OPERAND_ENDS = {"NAME", "NUMBER", "STRING", "SUPERSCRIPT", "CLOSE", "RIGHT"}
+
+
+def cover(first: Any, last: Any) -> Span:
+    """The text from one token or node to another."""
+    return Span(first.span.source, first.span.start, last.span.end)
 
 
 def tokenize(source: Source) -> Iterator[Token]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from typing import Any
 
 from ppl.compiler.arrays.base import FEW, Array
@@ -72,23 +73,23 @@ class Filled(Array):
     @property
     def length(self) -> Node:
         self._refuse_gaps()
-        total = sum((run.length for run in self.runs), const(len(self.singles)))
-        return self.tracer.indices.simplified(total)
+        lengths = [run.length for run in self.runs]
+        fixed = len(self.singles) + sum(number(length) or 0 for length in lengths)
+        varying = [length for length in lengths if length.op != "const"]
+        return self.tracer.indices.simplified(sum(varying, const(fixed)))
 
     def _fixed_runs(self) -> list[Run]:
         runs = [run for run in self.runs if run.first.op == "const"]
         return [run for run in runs if number(run.passes) != 0] or ([] if self.singles else runs)
 
     def _refuse_gaps(self) -> None:
-        pieces = [(index, const(1)) for index in self.singles]
-        pieces += [(run.first.attr, run.length) for run in self._fixed_runs()]
-        end = None
-        for start, length in sorted(pieces, key=lambda piece: piece[0]):
-            if end is not None and number(end) != start:
-                gap = f"`{self.word}[{show(start - 1)}]`"
+        pieces: list[tuple[float, float | None]] = [(index, 1) for index in self.singles]
+        pieces += [(run.first.attr, number(run.length)) for run in self._fixed_runs()]
+        pieces.sort(key=lambda piece: piece[0])
+        for (start, length), (following, _) in itertools.pairwise(pieces):
+            if length is None or start + length != following:
                 hint = "an array used as a whole has no gaps; define the missing elements first"
-                raise ModelError(f"{gap} is not defined", hint=hint)
-            end = length + start
+                raise ModelError(f"`{self.word}[{show(following - 1)}]` is not defined", hint=hint)
 
     def extent(self) -> str:
         try:
@@ -113,7 +114,7 @@ class Filled(Array):
         indices = self.tracer.indices
         if (known := number(index)) in self.singles:
             return self.singles[int(known or 0)]
-        positions = [(run, indices.simplified(index - run.first)) for run in runs]
+        positions = [(run, indices.simplified(index, minus=run.first)) for run in runs]
         lags = [(lag, run) for run, k in positions if (lag := run.lag_of(k)) is not None]
         if lags:
             lag, run = min(lags, key=lambda pair: pair[0])
@@ -125,7 +126,7 @@ class Filled(Array):
             holds = indices.inside(position, run.length)
             if number(holds) != 0:
                 choices.append((holds, run.read(position)))
-            elif run.filling and indices.bounds(position - run.length)[0] >= 0:
+            elif run.filling and indices.bounds(position, minus=run.length)[0] >= 0:
                 early = True
         choices = [(holds, value) for holds, value in choices if number(holds) != 0]
         if not choices:
@@ -138,7 +139,7 @@ class Filled(Array):
     def run_with(self, index: Node) -> Run | None:
         """The run that is known to have this element."""
         for run in self.runs:
-            position = self.tracer.indices.simplified(index - run.first)
+            position = self.tracer.indices.simplified(index, minus=run.first)
             inside = position is run.loop.counter or number(
                 self.tracer.indices.inside(position, run.length)
             )
@@ -193,7 +194,7 @@ class Filled(Array):
     ) -> Any:
         """How a run's own loop can reduce its elements in `low..high`, if it can do that well."""
         indices, counter = self.tracer.indices, run.loop.counter
-        start, end = (indices.simplified(index - run.first) for index in (low, high))
+        start, end = (indices.simplified(index, minus=run.first) for index in (low, high))
         if number(indices.at_most(run.length, start)) or number(indices.at_most(end, -1)):
             return lambda: const(reduction.identity)
         from_start = bool(number(indices.at_most(start, 0)))

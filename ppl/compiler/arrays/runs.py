@@ -29,7 +29,7 @@ class Run:
     """One value for each pass of a loop. The first has the index `first`.
 
     While `filling`, the loop's statement is being compiled and `element` may be still to come.
-    `outer` are the loops around this one. A `pointwise` element is a short formula of its own pass.
+    `outer` are the loops around this one.
     """
 
     def __init__(
@@ -40,7 +40,6 @@ class Run:
         self.passes = passes
         self.element: Node | None = None
         self.lags: list[Node] = []
-        self.pointwise = False
         self._starts: dict[Node, Node] = {}
         self._waiting: list[Node] = []
         self._record: Node | None = None
@@ -49,8 +48,6 @@ class Run:
 
     def define(self, element: Node) -> None:
         self.element = element
-        parts = self._parts(element)
-        self.pointwise = len(parts) <= _LARGEST_RECOMPUTED and is_pointwise(parts)
         for state in self._waiting:
             self.loop.advance(state, element)
 
@@ -61,6 +58,13 @@ class Run:
     def length(self) -> Node:
         """The number of elements so far."""
         return shift(self.loop.counter, self.element is not None) if self.filling else self.passes
+
+    @functools.cached_property
+    def pointwise(self) -> bool:
+        """Whether the element, once defined, is a short formula of its own pass alone."""
+        assert self.element is not None
+        parts = self._parts(self.element)
+        return len(parts) <= _LARGEST_RECOMPUTED and is_pointwise(parts)
 
     def is_steady(self, node: Node) -> bool:
         """Whether `node` is known before this run's loop starts."""
@@ -89,8 +93,10 @@ class Run:
 
     def starts_needed(self) -> list[Node]:
         """The values from before the run that its first element uses, whatever the sample."""
+        if self.element is None or not self._starts:
+            return []
         guards = ("branch", "both", "either", "where", "fold")
-        sure = order([self.element], lambda n: self.loop.id in n.loops and n.op not in guards)  # type: ignore[list-item]
+        sure = order([self.element], lambda n: self.loop.id in n.loops and n.op not in guards)
         return [self._starts[node] for node in sure if node in self._starts]
 
     def read(self, position: Node) -> Node:
