@@ -73,7 +73,8 @@ class Block:
     """The samples from `start`, a multiple of `GROUP_SIZE`, up to `start + count`.
 
     `arguments` has the values of parameters, and of named tables. `given` is the matrix that
-    `given` nodes read, a column per sample. Columns are written only if `keep` is set.
+    `given` nodes read, a column per sample. Columns are written only if `keep` is set: to
+    `into`, a float64 matrix with a row for each and `count` columns, or else to a new one.
     """
 
     start: int
@@ -81,6 +82,17 @@ class Block:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     given: np.ndarray | None = None
     keep: bool = False
+    into: np.ndarray | None = None
+
+    def room(self, rows: int) -> np.ndarray | None:
+        """The matrix for this many columns of a program, or None if they are not kept."""
+        if not self.keep:
+            return None
+        if self.into is None:
+            return np.empty((rows, self.count))
+        if self.into.shape != (rows, self.count) or self.into.dtype != float:
+            raise ValueError(f"`into` must be a float64 matrix of shape {rows, self.count}")
+        return self.into
 
 
 @dataclass
@@ -104,7 +116,7 @@ class Output:
     @classmethod
     def empty(cls, program: Program, block: Block) -> Output:
         """The totals of no samples, with room for the block's columns."""
-        columns = np.empty((len(program.columns), block.count)) if block.keep else None
+        columns = block.room(len(program.columns))
         maxima = np.full((len(program.maxima), GROUP_SIZE), -np.inf)
         bins = [np.tile([0.0, 0.0, -np.inf, -np.inf], (bins.size, 1)) for bins in program.bins]
         return cls(columns, np.zeros(len(program.sums)), maxima, bins, 0.0)

@@ -54,8 +54,9 @@ class StagedKernel:
             samples = range(stream, stream + STREAM_LENGTH) if self._whole_streams else wanted
             matrix = self._matrix(block, samples)
             for kernel, rows in self._stages:
-                stage = kernel.run(Block(samples.start, len(samples), arguments, matrix, keep=True))
-                matrix[rows] = stage.columns
+                stage = kernel.run(
+                    Block(samples.start, len(samples), arguments, matrix, True, matrix[rows])
+                )
                 output.work += stage.work * len(wanted) / len(samples)
             matrix = matrix[:, wanted.start - samples.start :]
             part = self._last.run(Block(wanted.start, len(wanted), arguments, matrix, block.keep))

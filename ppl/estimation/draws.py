@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -54,14 +55,16 @@ def draws(
 
     def chunk(start: int) -> np.ndarray:
         block = Block(start, min(size, n - start), arguments, keep=True)
-        output = kernel.run(block)
+        place = None if into is None else into[:, start : start + block.count]
+        direct = len(program.columns) == len(rows)
+        output = kernel.run(dataclasses.replace(block, into=place) if direct else block)
         if output.undefined is not None:
             span = Span(graph.source, 0, 0)
             raise explain_undefined(graph, nodes, plan.lower, block, output.undefined, span)
         assert output.columns is not None
-        columns = output.columns if len(output.columns) == len(rows) else output.columns[rows]
-        if into is not None:
-            into[:, start : start + block.count] = columns
+        columns = output.columns if direct else output.columns[rows]
+        if place is not None and not direct:
+            place[:] = columns
         return columns
 
     return executor.map(chunk, range(0, n, size))

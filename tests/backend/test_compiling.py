@@ -51,3 +51,10 @@ def test_a_processor_that_is_not_known_is_refused(compiled, columns, monkeypatch
     monkeypatch.setenv("PPL_CPU", "pentium")
     with pytest.raises(ValueError, match="PPL_CPU"):
         columns(NUMBER)
+
+
+def test_rows_of_two_tables_share_indices_across_pieces(compiled, columns):
+    start, tables = lanes.SAMPLE * 2, [Table(np.arange(200.0) * k) for k in (1, 3)]
+    first, second = (table[start + 1] + table[start + 2] for table in tables)
+    between = sum(NUMBER * k for k in range(2, 200))
+    np.testing.assert_array_equal(columns(first, between, second)[2], 12 * np.arange(64) + 9)

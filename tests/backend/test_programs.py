@@ -64,6 +64,15 @@ def test_totals_stop_at_the_end_of_the_block():
     assert output.bins[0].tolist() == [[2 * len(r), 2 * sum(r), -min(r), max(r)] for r in rows]
 
 
+@pytest.mark.parametrize(("count", "step"), [(64, 1), (37, 1), (32, 2)])
+def test_columns_go_into_a_given_matrix_and_nowhere_else(count, step):
+    whole, expected = np.zeros((2, 3, 100))
+    expected[:2, 5::step][:, :count] = np.arange(count), -np.arange(count)
+    block = Block(0, count, keep=True, into=whole[:2, 5::step][:, :count])
+    assert backend.load(Program((NUMBER, -NUMBER))).run(block).columns is block.into
+    np.testing.assert_array_equal(whole, expected)
+
+
 def test_an_empty_block_has_empty_totals():
     output = backend.load(Program((NUMBER,), (NUMBER,), (NUMBER,))).run(Block(0, 0, keep=True))
     assert (output.columns.shape, output.sums[0], output.maxima.max()) == ((1, 0), 0, -np.inf)

@@ -157,6 +157,7 @@ def test_kernel_agrees_with_evaluator(use, monkeypatch, cpu, large, first, wide)
     use(cpu)
     monkeypatch.setattr("ppl.backend.native.pieces.LARGE", large)
     monkeypatch.setattr("ppl.backend.native.pieces._WORTH_DEFERRING", large)
+    monkeypatch.setattr("ppl.backend.native.pieces._LONGEST", large // 2)
     if wide:  # The shape of AVX-512 code, which any processor can run, if slowly.
         monkeypatch.setattr("ppl.backend.native.jit.current_target", wide_target)
     for seed in range(first, first + GRAPHS):

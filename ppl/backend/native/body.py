@@ -89,7 +89,7 @@ class Body(Arithmetic):
     def run(self, region: Region) -> None:
         rows = defaultdict(list)
         for step in region.steps:
-            if isinstance(step, Node) and step.op == "take" and step.varying and step.dtype != U32:
+            if isinstance(step, Node) and _may_be_in_row(step):
                 rows[step.attr, memory.row_place(step.args[0])[0].id].append(step)
         self._rows.update((take.id, row) for row in rows.values() if len(row) > 1 for take in row)
         super().run(region)
@@ -191,9 +191,9 @@ class Body(Arithmetic):
 
     def _write_pieces(self, parts: list[list[Step]], roots: Sequence[Node]) -> None:
         """Values pass between pieces in the frame, whose words are reused to stay cached."""
-        last_use = {a.id: k for k, part in enumerate(parts) for step in part for a in step.args}
+        last_use = {a.id: k for k, part in enumerate(parts) for step in part for a in _reads(step)}
         last_use.update((root.id, len(parts)) for root in roots)
-        for arg in (arg for part in parts for step in part for arg in step.args):
+        for arg in (arg for part in parts for step in part for arg in _reads(step)):
             self.save(arg)
         spare: list[int] = []
         released: dict[int, list[int]] = defaultdict(list)
@@ -236,3 +236,14 @@ class Body(Arithmetic):
 
         last = frame.address(end)
         f.repeat([frame.address(start)], lambda record: f.op("icmp ne", record, last), call)
+
+
+def _may_be_in_row(node: Node) -> bool:
+    return node.op == "take" and node.varying and node.dtype != U32
+
+
+def _reads(step: Step) -> Sequence[Node]:
+    """A row is read from its start, which is not an argument of every `take` in it."""
+    if isinstance(step, Node) and _may_be_in_row(step):
+        return [*step.args, memory.row_place(step.args[0])[0]]
+    return step.args

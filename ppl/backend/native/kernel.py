@@ -44,7 +44,9 @@ class NativeKernel:
         if not hasattr(self._threads, "frame"):
             self._threads.frame = self._new_frame()
         frame: _Frame = self._threads.frame
-        columns = self._bind(frame, block)
+        self._bind(frame, block)
+        columns = block.room(len(self._program.columns))
+        written = frame.set_columns(columns)
         while True:
             frame.words[Word.WORK] = 0
             for words, nothing in self._no_totals:
@@ -52,6 +54,8 @@ class NativeKernel:
             status = self._call(frame.address)
             if status in (FINISHED, UNDEFINED):
                 undefined = block.start + frame.words[Word.UNDEFINED_AT] if status else None
+                if columns is not None and written is not columns:
+                    columns[:] = written[:, : block.count]
                 return self._output(frame.floats, block, columns, undefined)
             self._answer(frame, self._layout.exits[status - 1])
 
@@ -82,8 +86,7 @@ class NativeKernel:
             frame.set_table(self._layout.tables[table], values)
         return frame
 
-    def _bind(self, frame: _Frame, block: Block) -> np.ndarray | None:
-        """Writes the block into the frame. Gives the array that its columns will be written to."""
+    def _bind(self, frame: _Frame, block: Block) -> None:
         words, stride = frame.words, block.count + -block.count % GROUP_SIZE
         words[Word.START], words[Word.COUNT] = block.start, block.count
         for (name, dtype), word in self._layout.parameters.items():
@@ -95,9 +98,6 @@ class NativeKernel:
             if block.given is None or not block.given.size:
                 raise ValueError("the program reads a matrix, but the block gives none")
             frame.set_given(block.given, stride)
-        columns = np.empty((len(self._program.columns), stride)) if block.keep else None
-        frame.set_columns(columns)
-        return None if columns is None else columns[:, : block.count]
 
     def _output(
         self, floats: np.ndarray, block: Block, columns: np.ndarray | None, undefined: int | None
@@ -121,7 +121,7 @@ class _Frame:
         self.views |= {"uint32": memory.view(np.uint32)[::2], "bool": memory.view(bool)[::8]}
         self._layout, self._lanes = layout, lanes
         self._pointed: dict[int, np.ndarray] = {}
-        self._discard = _aligned(columns * lanes).ctypes
+        self._discard = _aligned(columns * GROUP_SIZE).reshape(columns, GROUP_SIZE)
         for store in layout.stores:
             self._allocate(store, store.length)
 
@@ -136,11 +136,19 @@ class _Frame:
         self.words[Word.GIVEN_STRIDE] = given.shape[1]
         self.words[Word.GIVEN_LAST_ROW] = len(given) - 1
 
-    def set_columns(self, columns: np.ndarray | None) -> None:
-        words = self.words
+    def set_columns(self, columns: np.ndarray | None) -> np.ndarray:
+        """Gives where they will be written: in place, if that has room for whole vectors."""
+        words, written = self.words, self._discard if columns is None else columns
+        rows, count = written.shape
+        in_place = written.strides[1] == 8 and written.strides[0] >= 0 and written.flags.behaved
+        if count % GROUP_SIZE or not in_place:
+            written = np.empty((rows, count + -count % GROUP_SIZE))
         words[Word.KEEP] = 0 if columns is None else (1 << 64) - 1
-        words[Word.COLUMNS] = (self._discard if columns is None else columns.ctypes).data
-        words[Word.COLUMN_STRIDE] = self._lanes if columns is None else columns.shape[1]
+        words[Word.COLUMNS], words[Word.COLUMN_STRIDE] = (
+            written.ctypes.data,
+            written.strides[0] // 8,
+        )
+        return written
 
     def enlarge(self, store: Store) -> None:
         length = self.words[store.word] + 1
