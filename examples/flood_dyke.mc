@@ -14,6 +14,6 @@ overflow = downstream + depth - crest
 
 scenario raised { crest = crest + 0.5 }
 
+describe overflow samples 1e6
 estimate flooding = P[overflow > 0] within 1%
-describe overflow within 0.005
 sensitivity drivers = overflow within 0.005

@@ -8,5 +8,5 @@ building ~ PERT(16, 20, 32)
 
 finish = design + max(permits, procurement) + building
 
-describe finish within 0.02
+describe finish samples 1e6
 for week in 36..46 { estimate done_by[week] = P[finish <= week] within 0.002 }

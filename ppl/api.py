@@ -39,7 +39,11 @@ _RANGES = {
 
 
 class CallError(ValueError):
-    """An argument of a call is wrong, whatever the model says."""
+    """An argument of a call is wrong, rather than the model."""
+
+    @classmethod
+    def of(cls, error: ModelError) -> CallError:
+        return cls("; ".join(filter(None, [error.message, error.hint])))
 
 
 class Model:
@@ -222,7 +226,7 @@ def plugin_registry(blocked: Iterable[str]) -> Registry:
     try:
         return Registry(blocked)
     except ModelError as error:
-        raise CallError("; ".join(filter(None, [error.message, error.hint]))) from None
+        raise CallError.of(error) from None
 
 
 def choose_seed(graph: Graph, seed: int | None) -> int:

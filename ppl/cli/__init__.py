@@ -24,6 +24,10 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Start-up makes many objects and no garbage; collecting would take a tenth of a short run.
     gc.set_threshold(200_000)
+    sys.stderr = sys.stderr or io.StringIO()  # each is None if the shell closed it
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    if sys.stdout is None:
+        sys.exit(_fail("standard output is closed", WRONG_CALL))
     codecs.register_error("ppl", _in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,10 +37,10 @@ def _number(text: str) -> float:
 
 
 def _setting(text: str) -> tuple[str, str]:
-    name, _, expression = text.partition("=")
-    if not (name.strip() and expression.strip()):
+    parts = re.fullmatch(r"\s*([^=~\s][^=~]*?)\s*(?:=|(?=~))\s*(\S.*)", text, re.DOTALL)
+    if not parts:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=EXPR, such as strike=110")
-    return name.strip(), expression
+    return parts[1], parts[2]
 
 
 def _option(flags: str, metavar: str | None, help: str, **more: Any) -> tuple[list[str], Any]:

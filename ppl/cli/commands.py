@@ -40,7 +40,10 @@ def run(call: Namespace) -> bool:
 def sample(call: Namespace) -> bool:
     model = _model(call)
     seed = api.choose_seed(model.graph, call.seed)
-    columns, chunks = model.stream(call.n, call.names, seed=seed, threads=call.threads)
+    try:
+        columns, chunks = model.stream(call.n, call.names, seed=seed, threads=call.threads)
+    except ModelError as error:
+        raise api.CallError.of(error) if call.names and not error.span else error from None
     to_file = call.output not in (None, "-")
     suffix = Path(call.output).suffix.lower() if to_file else ""
     if suffix not in ("", ".csv", ".parquet"):

@@ -164,7 +164,7 @@ def _setting(name: str, value: Any) -> Definition:
         except (TypeError, ValueError) as error:
             hint = "pass a number, a list of numbers, or a formula as text"
             raise ModelError(f"`{name}` cannot be set to that value", hint=hint) from error
-    source = Source("--set", f"{name} = {value}")
+    source = Source("--set", f"{name} {value}" if value.startswith("~") else f"{name} = {value}")
     statements, errors = parse(source)
     if errors:
         raise errors[0]

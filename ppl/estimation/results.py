@@ -69,7 +69,7 @@ class Estimate(Result):
     difference: Number | None = None
     curve: str | None = None
     regions: list[Region] = field(default_factory=list)
-    history: list[tuple[int, Number]] = field(default_factory=list)
+    history: list[tuple[int, Number]] = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,8 +81,8 @@ class Description(Result):
     percentiles: dict[str, Number]
     shortest: dict[str, Number]
     symmetric: dict[str, Number]
-    histogram: Histogram
-    cumulative: list[tuple[float, float]]
+    histogram: Histogram = field(repr=False)
+    cumulative: list[tuple[float, float]] = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

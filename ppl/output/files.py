@@ -17,8 +17,9 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 
     A path that cannot be written fails on entry, before the work that would fill it.
     """
-    if os.path.exists(path) and not os.path.isfile(path):
-        with open(path, "wb") as stream:  # a pipe or a device must not be replaced
+    special = os.path.exists(path) and not os.path.isfile(path)
+    if special or not os.path.basename(path) or os.path.dirname(path) in ("/dev", "/dev/fd"):
+        with open(path, "wb") as stream:  # a pipe or device is written in place; a folder fails
             yield stream
         return
     target = Path(os.path.realpath(path))

@@ -178,7 +178,7 @@ def regions_table(estimate: Estimate) -> Table:
     for region in estimate.regions:
         point = [f"{name} = {plain(value)}" for name, value in region.point.items()]
         more = [f"and {len(point) - _COORDINATES} more"] * (len(point) > _COORDINATES)
-        rows.append([percent(region.share, 2), ", ".join(point[:_COORDINATES] + more)])
+        rows.append([percent(region.share, 2), "; ".join(point[:_COORDINATES] + more)])
     return Table(["share", "most likely point"], rows, words=2)
 
 

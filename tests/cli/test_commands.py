@@ -46,6 +46,11 @@ def test_options_reach_the_run(call):
     assert 20_000 <= document["results"][0]["samples"] < 40_000
 
 
+def test_set_can_replace_a_distribution(call):
+    _, out, _ = call("run", "m.mc", "--json", "--set", "x ~ Uniform(low=2, high=4)")
+    assert json.loads(out)["inputs"][0]["mean"] == 3
+
+
 def test_a_result_that_is_not_ok_is_printed_with_status_3(call):
     status, out, _ = call("run", "-e", "x ~ Cauchy(0, 1); estimate E[x] plain samples 1e5")
     assert status == 3 and "[heavy-tail]" in out
@@ -73,6 +78,8 @@ def test_a_result_that_is_not_ok_is_printed_with_status_3(call):
         ("run m.mc --report m.mc", ".html"),
         ("run m.mc --report absent/r.html --samples 1e12", "absent/r.html: No such file"),
         ("sample m.mc", "-n"),
+        ("sample m.mc -n 1 kk", "did you mean `k`"),
+        ("sample m.mc -n 1 -o absent/", "absent/"),
         ("sample m.mc -n 1.5", "n must be a whole number"),
         ("sample m.mc -n 5 -o out.xlsx", ".csv or .parquet"),
         ("plugins --check aliass", "alias"),

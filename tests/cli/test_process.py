@@ -28,6 +28,11 @@ def test_terminal_that_is_not_utf8():
     assert done.stdout.isascii() and "+/-" in done.stdout and "####" in done.stdout
 
 
+def test_closed_standard_output():
+    done = subprocess.run([*PPL, "run", *MODEL], preexec_fn=lambda: os.close(1), **PIPES)
+    assert (done.returncode, done.stderr) == (2, "ppl: error: standard output is closed\n")
+
+
 def test_closed_pipe():
     with subprocess.Popen([*PPL, "sample", *MODEL, "-n", "1e10"], **PIPES) as process:
         assert process.stdout.readline() == "μ\n"

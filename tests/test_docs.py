@@ -1,0 +1,83 @@
+"""The manual stays true: its models and Python run, its transcripts match, and its links lead on.
+
+A `console` block is a transcript of `$ ppl ...` commands, run from the top of the checkout. Its
+output is compared apart from digits, bars and spacing, which vary; `...` stands for any lines.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import ppl
+from ppl.cli import execute
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def each(language):
+    return [
+        pytest.param(block, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, block in enumerate(blocks(page, language), 1)
+    ]
+
+
+@pytest.fixture(autouse=True)
+def scratch_checkout(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=lambda *_: ["plugin"])
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("text", each("mc"))
+def test_model_runs(text):
+    model = ppl.compile(text)
+    results = model.run(seed=1)
+    assert len(results) or model.sample(10, seed=1)
+    assert all(result.status == "ok" or result.status in text for result in results), str(results)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
+def test_python_runs(page):
+    namespace = {"__name__": page.stem}
+    for block in blocks(page, "python"):
+        exec(compile(block, str(page), "exec"), namespace)
+
+
+def outline(text):
+    text = re.sub(r"[-+]?\d[\d.,]*(e-?\d+)?(?<![.,])", "0", text)
+    return re.sub(r"[ █▉▊▋▌▍▎▏░]+", "", text).strip()
+
+
+@pytest.mark.parametrize("transcript", each("console"))
+def test_transcript_matches(transcript, capsys):
+    for session in re.split(r"^\$ ", transcript, flags=re.M)[1:]:
+        command, _, shown = session.partition("\n")
+        program, *words = shlex.split(command)
+        assert program == "ppl"
+        try:
+            execute(words)
+        except SystemExit as exit:
+            assert exit.code == 0
+        printed = "".join(capsys.readouterr())
+        parts = [re.escape(outline(part)) for part in re.split(r"(?m)^ *\.\.\.$", shown)]
+        assert re.fullmatch(".*".join(parts), outline(printed), re.S), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in ROOT.glob("docs/*.md") if page.name not in readme] == []
