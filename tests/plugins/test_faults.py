@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import ppl
 from ppl.backend import evaluate
 from ppl.planner.choice import choose
 from ppl.planner.lowering import trace
@@ -98,3 +99,29 @@ def test_a_bad_draw_is_an_error_that_names_the_plugin(draw, message):
 def test_starting_imports_no_heavy_library():
     code = "import sys, ppl.planner.registry as r; r.Registry(); print('scipy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+NEEDS = {
+    "alias": "a ~ Discrete([0, 2], [1, 1]) via alias",
+    "box_muller": "b ~ Normal(1, 1) via box_muller",
+    "copula": "c ~ Normal(1, 1); c2 ~ Normal(0, 1); couple c, c2 with GaussianCopula(0.5)",
+    "multivariate": "(m, m2) ~ MultiNormal([1, 0], [[1, 0], [0, 1]])",
+    "rejection": "r ~ Beta(2, 2, 0, 2) via rejection",
+}
+
+
+@pytest.mark.parametrize("blocked", sorted(Registry().plugins))
+def test_blocking_one_plugin_leaves_the_rest_working(blocked):
+    def run(names):
+        lines = [NEEDS[name] for name in names]
+        lines += ["s ~ LogNormal(0, 0.1); g ~ Gamma(s, s); n ~ Poisson(g); k ~ Binomial(n, 0.5)"]
+        lines += [f"estimate E[2 * k * {' * '.join(name[0] for name in names)}] samples 8000"]
+        return ppl.compile("\n".join(lines), no_plugins=[blocked]).run(seed=1)
+
+    if blocked in NEEDS:
+        with pytest.raises(ModelError):
+            run([blocked])
+    # Only `inverse` draws the uniform that rejection proposes.
+    lost = {blocked, "rejection"} if blocked == "inverse" else {blocked}
+    (result,) = run([name for name in NEEDS if name not in lost])
+    assert abs(result.value - 1) < 6 * result.stderr < 1

@@ -18,7 +18,7 @@ def test_conforms(name):
 @pytest.mark.parametrize(("via", "sampler"), [("via ziggurat", "ziggurat"), ("", "inverse")])
 def test_ziggurat_runs_only_when_asked_for(via, sampler):
     result = estimate(f"x ~ Normal(3, 2) {via}; estimate answer = E[x^2] plain samples 1e5")
-    assert result.samplers["x"].name == sampler
+    assert result.samplers["x"]["name"] == sampler
     assert abs(result.value - 13) < 5 * result.stderr
 
 
