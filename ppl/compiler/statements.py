@@ -37,7 +37,8 @@ class Statements:
         for statement in expressions.names.statements:
             for name in walk.defined_names(statement):
                 self._definers.setdefault(name, []).append(statement)
-        self.variables = Variables(self.tracer, self._definers)
+        replaced = {name for line in overrides for name in walk.defined_names(line)}
+        self.variables = Variables(self.tracer, self._definers, replaced)
         self.overrides = Overrides(expressions, overrides, self._definers)
         self.couples = Couples(expressions, self.variables, self.overrides.originals)
         self.reports = Reports(expressions, self.variables)

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 class Variables:
     """`anchor` tells the streams of one loop's locals from those of another's."""
 
-    def __init__(self, tracer: Tracer, top_names: Collection[str]) -> None:
-        self.tracer, self.top_names = tracer, top_names
+    def __init__(
+        self, tracer: Tracer, top_names: Collection[str], replaced: Collection[str]
+    ) -> None:
+        self.tracer, self.top_names, self.replaced = tracer, top_names, replaced
         self.all: list[Variable] = []
         self.draws: dict[Variable, Node] = {}
         self.anchor = ""
@@ -79,6 +81,8 @@ class Variables:
                 hint = f"write `{head.text} ~ ...` to change every element"
                 raise ModelError("a proposal cannot single out one pass of a loop", node.span, hint)
         found = _drawn(values) or [v for v in self.all if v.name.partition("#")[0] == head.text]
+        if not found and head.text in self.replaced:
+            return head.text, []  # A scenario has fixed it.
         if not found and value is None:
             raise expressions.names.unknown_value(head, scope)
         if not found:

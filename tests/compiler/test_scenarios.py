@@ -60,3 +60,8 @@ def test_streams_are_distinct_and_survive_unrelated_statements(build):
     assert [v.name for v in whole] == ["z#2", "z#3", "z"]
     assert len({v.stream for v in whole}) == 3
     assert build(loops[1]).scenarios[0].variables[0].stream == whole[1].stream
+
+
+def test_a_fixed_variable_loses_its_proposal(build):
+    text = "x ~ Normal(0, 1); estimate E[x] importance(x ~ Normal(1, 1)); scenario s { x = 2 }"
+    assert [len(s.queries[0].methods[0].proposals) for s in build(text).scenarios] == [1, 0]
