@@ -171,7 +171,8 @@ def _probes(law: Law, proposal: Law) -> np.ndarray:
     tails = np.append(np.logspace(-_DEPTH, -4, 500), np.linspace(1e-4, 0.5, 5000))
     point = Point(np.append(tails, 1 - tails), np.append(1 - tails, tails))
     low, high = _ends(law, tails[0])
-    evenly = np.linspace(*_ends(law, 1e-9), 5000)
+    first, last = _ends(law, 1e-9)
+    evenly = np.linspace(first, last, 5000)
     marks = [*law.distribution.landmarks(), *proposal.distribution.landmarks()]
     x = np.concatenate([law.quantile(point), proposal.quantile(point), evenly, marks])
     if law.discrete:

@@ -53,9 +53,11 @@ def correlated_normals(
             [sum(factor[i, j] * normals[j] for j in range(min(i + 1, rank))) for i in range(size)]
         )
     normal, entry = stored(rank, lambda j: point(j).z), Table(factor.ravel())
-    return stored(
-        size, lambda i: total(np.minimum(i + 1, rank), lambda j: entry[i * rank + j] * normal(j))
-    )
+
+    def row(i: Value) -> Value:
+        return total(np.minimum(i + 1, rank), lambda j: entry[i * rank + j] * normal(j))
+
+    return stored(size, row)
 
 
 def _exchangeable(
@@ -83,7 +85,7 @@ def _factor(matrix: np.ndarray) -> np.ndarray:
     """
     values, vectors = np.linalg.eigh(matrix)
     kept = values > len(matrix) * values[-1] * np.finfo(float).eps
-    factor = np.linalg.qr((vectors[:, kept] * np.sqrt(values[kept])).T, mode="r").T
+    factor = np.linalg.qr((vectors[:, kept] * np.sqrt(values[kept])).T).R.T
     return np.asarray(factor * np.where(np.diag(factor) < 0, -1, 1))
 
 

@@ -14,7 +14,7 @@ from ppl.distributions import Law
 from ppl.errors import ModelError, Source, Span
 from ppl.graph.lanes import parameter
 from ppl.graph.model import Options
-from ppl.graph.node import Node
+from ppl.graph.node import Node, Value
 from ppl.graph.point import LEAST_UNIFORM, Point
 from ppl.graph.walk import order
 from ppl.planner.address import Address, independent
@@ -123,7 +123,7 @@ class Trial:
             slots[address.slot] = address.extents
             u = independent(address).u
             u = u + (u - 0.5) * parameter("stretch")
-            is_raised = parameter("raised") == list(slots).index(address.slot)
+            is_raised: Value = parameter("raised") == list(slots).index(address.slot)
             u = np.where(is_raised, u + (1 - u) * independent(Address("step")).u ** 4, u)
             u = np.clip(u, LEAST_UNIFORM, 1 - LEAST_UNIFORM)
             return Point(u, 1 - u, least=LEAST_UNIFORM)

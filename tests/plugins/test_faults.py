@@ -115,7 +115,7 @@ def test_blocking_one_plugin_leaves_the_rest_working(blocked):
     def run(names):
         lines = [NEEDS[name] for name in names]
         lines += ["s ~ LogNormal(0, 0.1); g ~ Gamma(s, s); n ~ Poisson(g); k ~ Binomial(n, 0.5)"]
-        lines += [f"estimate E[2 * k * {' * '.join(name[0] for name in names)}] samples 8000"]
+        lines += [f"estimate E[2 * k + {' + '.join(name[0] for name in names)}] samples 8000"]
         return ppl.compile("\n".join(lines), no_plugins=[blocked]).run(seed=1)
 
     if blocked in NEEDS:
@@ -123,5 +123,6 @@ def test_blocking_one_plugin_leaves_the_rest_working(blocked):
             run([blocked])
     # Only `inverse` draws the uniform that rejection proposes.
     lost = {blocked, "rejection"} if blocked == "inverse" else {blocked}
-    (result,) = run([name for name in NEEDS if name not in lost])
-    assert abs(result.value - 1) < 6 * result.stderr < 1
+    kept = [name for name in NEEDS if name not in lost]
+    (result,) = run(kept)
+    assert abs(result.value - (1 + len(kept))) < 6 * result.stderr < 1

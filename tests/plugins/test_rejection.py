@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from ppl_plugins import rejection
 from scipy import stats
 
 from ppl.distributions import density_law
@@ -9,7 +10,6 @@ from ppl.errors import Source, Span
 from ppl.graph.lanes import SAMPLE
 from ppl.planner.choice import ask
 from ppl.plugin import FAMILIES, Decline, ModelError, Options, astype
-from ppl_plugins import rejection
 
 Beta, Cauchy, Exponential, Gamma, Geometric, Normal, Poisson, Uniform = (
     FAMILIES[name]

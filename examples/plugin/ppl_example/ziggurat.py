@@ -15,7 +15,7 @@ def ppl_sampler(law: Law) -> Offer | Decline:
     if law.bounds is not None:
         return Decline("cannot truncate")
     mean, sd = law.parameters.values()
-    return Offer(lambda context: mean + sd * context.generate(standard_normals), cost=300)
+    return Offer(lambda context: mean + sd * context.generate(standard_normals), cost=400)
 
 
 def standard_normals(rng: np.random.Generator, size: int) -> np.ndarray:
