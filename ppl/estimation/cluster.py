@@ -2,40 +2,45 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
-import pickle
-from collections.abc import Iterable, Iterator
+import logging
+import re
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, Self
 
-from ppl.backend import Block, Kernel, Output, Program, load
+from ppl.backend import Block, Output, Program
+from ppl.errors import ModelError
+from ppl.estimation import worker
 from ppl.estimation.executors import Runner, in_order
-from ppl.planner.registry import Registry, installed
-from ppl.version import __version__
+from ppl.planner.registry import Registry
 
 _BLOCKS_PER_TASK = 32
-_CONNECT_SECONDS = 10
-_NO_WORKER_SECONDS = 20
+_CONNECT_SECONDS = 10.0
+_NO_WORKER_SECONDS = 20.0
+_POLL_SECONDS = 1.0
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:.%]+\]):\d{1,5}/?")
 
 
 class Cluster:
-    """`client` is a Dask client, which is left open, or the address of a scheduler."""
+    """`client` is a Dask client, which is left open, or the address of a scheduler.
+
+    Whatever goes wrong with the cluster, and not with the model, is a `ConnectionError`.
+    """
 
     def __init__(self, client: Any, registry: Registry) -> None:
         try:
             import distributed
         except ImportError:
-            raise ConnectionError(
-                'this needs Dask: pip install ".[dask]" in ppl\'s folder'
-            ) from None
-        self._owned = isinstance(client, str)
-        self._blocked = registry.blocked
-        if self._owned:
-            try:
-                client = distributed.Client(client, timeout=_CONNECT_SECONDS, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise ConnectionError(f"no Dask scheduler answers at {client}: {error}") from None
-        self._client = client
+            message = 'a cluster needs Dask: run pip install ".[dask]" in ppl\'s folder'
+            raise ConnectionError(message) from None
+        self._owned, self._blocked = isinstance(client, str), registry.blocked
+        if not self._owned and (not isinstance(client, distributed.Client) or client.asynchronous):
+            raise TypeError(f"client must be a blocking Dask client or an address, not {client!r}")
+        self._client = _connect(client) if self._owned else client
 
     def __enter__(self) -> Self:
         return self
@@ -45,84 +50,144 @@ class Cluster:
             self._client.close()
 
     def runner(self, program: Program) -> Runner:
-        import cloudpickle
-
-        # A task, unlike scattered data, is computed again if its worker dies.
-        shipped = self._client.submit(bytes, cloudpickle.dumps(program))
-        expected = _software(self._blocked)
+        shipped, key = _pack(program), uuid.uuid4().hex
+        job = worker.Job(key, worker.software(self._blocked), self._blocked)
+        self._check_workers(job)
+        # The program rides on the first tasks. As a dependency, it would draw all to one worker.
+        carried = itertools.chain([shipped] * self._threads(), itertools.repeat(None))
 
         def submit(blocks: list[Block]) -> _Task:
-            job = self._client.submit(_run, expected, self._blocked, shipped, blocks, pure=False)
-            return _Task(self, job)
+            send = functools.partial(self._send, job, _pack(blocks))
+            return _Task(send(next(carried)), lambda: send(shipped), self._threads)
 
         def run(blocks: Iterable[Block]) -> Iterator[Output]:
-            rest = iter(blocks)
-            tasks = iter(lambda: list(itertools.islice(rest, _BLOCKS_PER_TASK)), [])
-            return itertools.chain.from_iterable(in_order(submit, tasks, 4 * self.threads()))
+            threads = self._threads()
+            for outputs in in_order(submit, _shares(iter(blocks), threads), 4 * threads):
+                yield from outputs
 
-        self.threads()
-        try:
-            found = self._client.run(_software, self._blocked)
-        except ImportError as error:
-            raise ConnectionError(f"a worker cannot import ppl {__version__}: {error}") from None
-        for worker, software in found.items():
-            _compare(expected, software, f"the worker at {worker}")
         return run
 
-    def threads(self) -> int:
-        try:
+    def _send(self, job: worker.Job, blocks: bytes, program: bytes | None) -> Any:
+        with _reaching_scheduler():
+            return self._client.submit(job.run, blocks, program, key=f"ppl-{uuid.uuid4().hex}")
+
+    def _threads(self) -> int:
+        """Of all workers together, once there is one."""
+        with _reaching_scheduler(), contextlib.suppress(TimeoutError):
             self._client.wait_for_workers(1, timeout=_NO_WORKER_SECONDS)
-        except TimeoutError:
-            message = f"the Dask scheduler had no worker for {_NO_WORKER_SECONDS} seconds"
-            raise ConnectionError(message) from None
-        return int(sum(self._client.nthreads().values())) or 1
+            return max(int(sum(self._client.nthreads().values())), 1)
+        raise ConnectionError(
+            f"the Dask scheduler had no worker for {_NO_WORKER_SECONDS:g} seconds:"
+            f" start one with `dask worker {self._client.scheduler.address}`"
+        )
+
+    def _check_workers(self, job: worker.Job) -> None:
+        self._threads()
+        with _reaching_scheduler():
+            answers = self._client.run(worker.software, self._blocked, on_error="return")
+        for address, found in answers.items():
+            if isinstance(found, frozenset):
+                job.compare(found, f"the worker at {address}")
+            elif not isinstance(found, OSError):  # a worker that has just died is no obstacle
+                raise ConnectionError(
+                    f"the worker at {address} cannot load ppl: {found}. {worker.ADVICE}"
+                )
 
 
 class _Task:
-    """A future that does not wait for ever on a cluster that has lost its workers or scheduler."""
+    """A future that does not wait for ever on a cluster that has lost its workers."""
 
-    def __init__(self, cluster: Cluster, future: Any) -> None:
-        self._cluster, self._future = cluster, future
-        self.cancel = future.cancel
+    def __init__(self, future: Any, resend: Callable[[], Any], watch: Callable[[], object]) -> None:
+        self._future, self._resend, self._watch = future, resend, watch
 
-    def result(self) -> Any:
-        from distributed import CancelledError, KilledWorker
-
+    def result(self) -> list[Output]:
         while True:
-            try:
-                return self._future.result(timeout=5)
-            except TimeoutError:
-                self._cluster.threads()
-            except (CancelledError, KilledWorker) as error:
-                raise ConnectionError(f"the Dask cluster gave up on the run: {error}") from None
+            with _reaching_scheduler(), contextlib.suppress(TimeoutError):
+                answer = self._future.result(timeout=_POLL_SECONDS)
+                break
+            self._watch()
+        if isinstance(answer, Exception):
+            raise answer
+        if answer is None:
+            self._future = self._resend()
+            return self.result()
+        return list(answer)
+
+    def cancel(self) -> None:
+        self._future.release()
 
 
-@functools.cache
-def _software(blocked: frozenset[str]) -> frozenset[str]:
-    plugins = (
-        f"{e.name} ({package} {v})" for e, package, v in installed() if e.name not in blocked
-    )
-    return frozenset([f"ppl {__version__}", *plugins])
+@contextlib.contextmanager
+def _reaching_scheduler() -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker:
+        message = "one task ended every worker that ran it; their logs may say why"
+        raise ConnectionError(message) from None
+    except (CancelledError, OSError) as error:
+        raise ConnectionError(f"the Dask scheduler was lost: {_first_line(error)}") from error
+    except Exception as error:
+        message = f"the Dask cluster could not take the run: {_first_line(error)}"
+        raise ConnectionError(f"{message}. {worker.ADVICE}") from error
 
 
-def _compare(expected: frozenset[str], found: frozenset[str], who: str) -> None:
-    if found != expected:
-        lacks, has = (
-            ", ".join(sorted(x)) or "nothing" for x in (expected - found, found - expected)
-        )
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def _connect(address: str) -> Any:
+    import asyncio
+
+    import distributed
+
+    # Given anything else, Dask may start a cluster of its own, or contact a public address.
+    if not _ADDRESS.fullmatch(address) or int(address.rstrip("/").rpartition(":")[2]) > 65535:
         raise ConnectionError(
-            f"{who} differs from this installation: it lacks {lacks}, and adds {has}."
-            " Install the same ppl and plugins everywhere"
+            f"`{address}` is not a scheduler's address, which looks like tcp://127.0.0.1:8786"
         )
 
+    async def greet() -> None:
+        security = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(address, connection_args=security) as peer:
+            if (await peer.identity())["type"] != "Scheduler":
+                raise OSError("that is a worker's address")
 
-@functools.lru_cache(maxsize=8)
-def _kernel(shipped: bytes) -> Kernel:
-    return load(pickle.loads(shipped))
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        # A client waits for ever on a port that accepts and then says nothing. The greeting has a
+        # thread to itself because a notebook's is already running an event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, asyncio.wait_for(greet(), _CONNECT_SECONDS)).result()
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:
+        late = isinstance(error, TimeoutError)
+        why = f"nothing in {_CONNECT_SECONDS:g} seconds" if late else _first_line(error)
+        raise ConnectionError(
+            f"no Dask scheduler answers at {address} ({why}); `dask scheduler` prints its address"
+        ) from None
+    finally:
+        log.setLevel(level)
 
 
-def _run(
-    expected: frozenset[str], blocked: frozenset[str], shipped: bytes, blocks: list[Block]
-) -> list[Output]:
-    _compare(expected, _software(blocked), "a worker that joined")
-    return [_kernel(shipped).run(block) for block in blocks]
+def _pack(value: object) -> bytes:
+    """As bytes, which Dask passes on without looking inside."""
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps(value))
+    except Exception as error:
+        raise ModelError(
+            f"a Python function of this model cannot be sent to the workers: {error}",
+            hint="open files, locks and connections inside the function, not around it",
+        ) from error
+
+
+def _shares(blocks: Iterator[Block], threads: int) -> Iterator[list[Block]]:
+    """Runs of blocks, long enough to hide a task's cost, and even, so that a round ends together."""
+    while some := list(itertools.islice(blocks, threads * _BLOCKS_PER_TASK)):
+        size = -(-len(some) // threads)
+        yield from (some[start : start + size] for start in range(0, len(some), size))

@@ -1,0 +1,1 @@
+"""Measurements of speed and calibration. `python -m benchmarks --help` lists the timed ones."""
