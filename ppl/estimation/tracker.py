@@ -177,15 +177,25 @@ class Tracker(abc.ABC):
             probed = self.measure(self.probes.values) if self.probes and self.watched else None
             for k, mean in enumerate(own):
                 line = None if probed is None else probed[k]
-                estimate, verdict = judge_tail(mean, level, self.probes, line, self.weighting)
+                estimate, verdict = judge_tail(
+ mean, level, self.probes, line, self.weighting, self.subject(k))
                 own[k] = mean._replace(estimate=estimate)
                 verdicts.append(verdict)
         estimate, verdict = self.conclude(own, tally, level)
+        if verdict and verdict.status == "no-hits":  # that the rest is unsampled goes without saying
+            verdicts = [found for found in verdicts if found and found.final]
         return estimate, gravest([*verdicts, verdict])
 
+    def subject(self, term: int) -> str:
+        """What a note calls one of the terms."""
+        return "The quantity"
+
     def doubt(self, half_width: float) -> Verdict | None:
-        doubt = self.method.doubt and self.method.doubt(self.statistic, half_width)
-        return Verdict("bad-weights", doubt, final=True) if doubt else None
+        """It is final unless a longer run would reach the region in doubt."""
+        ask = self.method.doubt
+        if not ask or not (doubt := ask(self.statistic, half_width)):
+            return None
+        return Verdict("bad-weights", doubt, final=bool(ask(self.statistic, half_width / 32)))
 
     def too_rare(self, condition: Mean) -> Verdict | None:
         """Whether the condition held too seldom to say anything."""

@@ -10,6 +10,8 @@ from ppl.plugin import WORK_PER_SECOND, Decline, Method, ModelError, Options, Pr
 _USAGE = "write `importance` alone, or name proposals: `importance(z ~ Normal(4, 1))`"
 _WORTH = 2.5
 """Plain sampling must cost this many searches, so that a fruitless one adds under half."""
+_PATIENCE = 100
+"""Past this many seconds of plain sampling, even an answer with a warning tells the user more."""
 
 
 def ppl_method(problem: Problem, options: Options | None) -> Method | Decline:
@@ -47,4 +49,6 @@ def _searched(problem: Problem, named: bool) -> Method | Decline:
     budget = max(2 * WORK_PER_SECOND, 4 * usual)
     from ppl_plugins.importance.search import search
 
-    return search(problem, needs, budget if named else min(budget, plain / _WORTH), named)
+    if named or plain > _PATIENCE * WORK_PER_SECOND:
+        return search(problem, needs, budget, optional=False)
+    return search(problem, needs, min(budget, plain / _WORTH), optional=True)

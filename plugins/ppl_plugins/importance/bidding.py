@@ -14,6 +14,7 @@ from ppl_plugins.importance.widening import widened
 HANDLING = 300
 """The work of NumPy on one coordinate of one point of a search, in additions."""
 
+_NORMAL = 60  # additions
 _LOOK = 2**14  # numbers
 _FEWEST_HITS = 100
 _CRITICAL = 2.0
@@ -37,6 +38,12 @@ def needs_of(problem: Problem) -> list[Need]:
     return [need for need in found if need is not None]
 
 
+def sample_work(problem: Problem) -> float:
+    """The pilot is handed its normals, and a run must also make them."""
+    made = problem.space.dimension if problem.space.complete else 1
+    return problem.pilot.work + _NORMAL * made
+
+
 def search_work(problem: Problem) -> float:
     """What a search usually costs: two kernels to compile, and some 50,000 points."""
     each = problem.pilot.work + HANDLING * problem.space.dimension
@@ -52,7 +59,7 @@ def plain_work(problem: Problem, needs: list[Need]) -> float:
         if hits < _FEWEST_HITS and (problem.query.within is None or problem.query.relative):
             return math.inf
         samples = limit if problem.query.within is None else min(samples, limit)
-    return samples * problem.pilot.work
+    return samples * sample_work(problem)
 
 
 def _need(problem: Problem, statistic: Statistic) -> Need | None:

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ppl_plugins.importance import normals
+from ppl_plugins.importance.bidding import Need
 from ppl_plugins.importance.clusters import apart, clusters
 from ppl_plugins.importance.influence import tail_of
 from ppl_plugins.importance.normals import Normal
 from ppl_plugins.importance.particles import Swarm, descend
 from ppl_plugins.importance.rays import along_axes, design_points
+from ppl_plugins.importance.sample import Sample
 from ppl_plugins.importance.terrain import WHOLE, Goal, Margin, Terrain
 from ppl_plugins.importance.widening import widened
 
 _SWARMED_WAYS = 12
 _GRADIENT_NUMBERS = 2e7
 _MOST_ANCHORS = 256
+_MOST_CLUSTERS = 16
 _NEGLIGIBLE = 20.0  # a log density ratio
 
 
@@ -29,20 +33,22 @@ class Findings:
     normals: list[Normal] = field(default_factory=list)
     points: list[np.ndarray] = field(default_factory=list)
 
-    def add_points(self, points: np.ndarray, most: int) -> None:
+    def add_points(self, points: np.ndarray) -> None:
         """Points that were copied and stirred are worth fewer independent ones."""
         self.points.append(points)
-        for members in clusters(points, most):
+        groups = clusters(points, _MOST_CLUSTERS)
+        for members in [*groups, points] if len(groups) > 4 else groups:
             count = members.shape[1]
+            worth = 1 + count / np.clip(len(points), 8, 24)
             share = np.full(count, 1 / count)
-            self.normals.append(normals.fit(members, share, 1 + count / 8, np.zeros(len(points))))
+            self.normals.append(normals.fit(members, share, worth, np.zeros(len(points))))
 
 
 class Explorer:
     """Each call of `explore` is independent of those before, and tries ways that they did not."""
 
-    def __init__(self, terrain: Terrain, rng: np.random.Generator) -> None:
-        self.terrain, self.rng = terrain, rng
+    def __init__(self, terrain: Terrain, needs: Sequence[Need], rng: np.random.Generator) -> None:
+        self.terrain, self.needs, self.rng = terrain, needs, rng
         self._untried = {goal: rng.permutation(goal.ways.count) for goal in terrain.goals}
         self._first = True
 
@@ -51,8 +57,17 @@ class Explorer:
         for goal in self.terrain.goals:
             if goal.level is None or not self._first or self._find_level(goal):
                 self._pursue(goal, findings)
+        if any(need.statistic.kind not in ("P", "Quantile") for need in self.needs):
+            # A mean's mass lies wherever its values are large, which no margin describes.
+            wide = Sample.at(self.terrain, self.needs, *self._widened())
+            if wide.mass.any():
+                findings.add_points(wide.resampled(self.rng, 768, power=0.5))
         self._first = False
         return findings
+
+    def _widened(self) -> tuple[np.ndarray, np.ndarray]:
+        dimension = self.terrain.dimension
+        return widened(self.rng, dimension, int(np.clip(2**19 // dimension, 1024, 4096)))
 
     def _pursue(self, goal: Goal, findings: Findings) -> None:
         terrain, rng, margin = self.terrain, self.rng, self.terrain.margin(goal)
@@ -66,11 +81,11 @@ class Explorer:
         if groups:
             z = np.concatenate(groups, axis=1)
             swarm = Swarm.at(margin, z, np.full(z.shape[1], WHOLE))
-            swarm.stir(margin, rng, sweeps=5)
+            swarm.stir(margin, rng, sweeps=4 if terrain.dimension <= 8 else 10)
             points = swarm.z[:, swarm.margins <= 0]
             if points.size:
                 points = points[:, rng.permutation(points.shape[1])[:1536]]
-                findings.add_points(points, most=16)
+                findings.add_points(points)
                 starts = points[:, : self._affordable(16) if self._first else 0]
                 anchors.append(design_points(margin, starts, np.full(starts.shape[1], WHOLE), 4)[0])
         findings.normals += map(Normal.at, _likeliest(np.hstack(anchors)).T)
@@ -85,8 +100,7 @@ class Explorer:
 
     def _wide_hits(self, margin: Margin, count: int) -> list[np.ndarray]:
         """One more group, of hits that owe nothing to the margin's slope."""
-        dimension = self.terrain.dimension
-        z, weight = widened(self.rng, dimension, int(np.clip(2**18 // dimension, 512, 4096)))
+        z, weight = self._widened()
         # Flattened weights keep regions that only an unlikely point happened to reach.
         chance = (margin(z, np.array(WHOLE)) <= 0) * weight**0.2
         if not chance.any():

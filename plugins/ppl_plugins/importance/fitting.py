@@ -1,142 +1,136 @@
-"""Improving a proposal from its own weighted samples (population Monte Carlo; Cappé et al. 2008)."""
+"""Improving a proposal from its own weighted samples (Cappé et al. 2008)."""
 
 from __future__ import annotations
 
+import functools
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from ppl.plugin import Statistic
-from ppl_plugins.importance import normals, steps
+from ppl_plugins.importance import normals, stepping
 from ppl_plugins.importance.bidding import Need
-from ppl_plugins.importance.influence import influence, unevenness
+from ppl_plugins.importance.exploring import Findings
 from ppl_plugins.importance.mixture import Mixture
 from ppl_plugins.importance.normals import Normal
+from ppl_plugins.importance.rays import cliffs_of
+from ppl_plugins.importance.sample import Sample
+from ppl_plugins.importance.shares import blend, claims_of, useful_shares
+from ppl_plugins.importance.steps import Steps
 from ppl_plugins.importance.terrain import Terrain
 
-_EVEN = 0.15  # of the shares, spread evenly, since a small region's share is poorly known
-_NEGLIGIBLE = 1e-8
+_ROUNDS = 12
+_ENOUGH = 300  # effective samples
+_GOOD, _POOR = 8, 20  # unevenness
 _OUTLIER = 0.02  # of the whole, carried by one sample
-_FITTED = 2048
+_MOST_NUMBERS = 2**22
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Points with `weight`s that sum to about 1, and each rare statistic's terms at them.
+class Fitter:
+    """The standard normal keeps at least the share `nominal`, which bounds every weight."""
 
-    `target` is what the ideal proposal's density is over the standard normal's, with a mean of 1.
-    """
+    def __init__(
+        self, terrain: Terrain, needs: Sequence[Need], nominal: float, rng: np.random.Generator
+    ) -> None:
+        self.terrain, self.needs, self.nominal, self.rng = terrain, needs, nominal, rng
+        self.origin = np.zeros(terrain.dimension)
+        self.blocks = list(terrain.space.coordinates.blocks.values())
 
-    z: np.ndarray
-    weight: np.ndarray
-    values: dict[int, np.ndarray]
-    terms: dict[Statistic, np.ndarray]
-    target: np.ndarray
+    def first(self, findings: Findings) -> Mixture:
+        """A mixture that gives everything found an equal chance."""
+        tilt, weights = None, [1.0] * len(findings.normals)
+        if findings.points:
+            points = np.hstack(findings.points)
+            count = points.shape[1]
+            tilt = self._steps(points, np.full(count, 1 / count), count / 16)
+            weights += [max(len(weights) / 3, 1.0)] if tilt else []
+        return blend(Normal.at(self.origin), findings.normals, tilt, weights, self.nominal)
 
-    @classmethod
-    def at(
-        cls, terrain: Terrain, needs: Sequence[Need], z: np.ndarray, weight: np.ndarray
-    ) -> Sample:
-        values = terrain.values(z)
-        found = {s: influence(s, values, weight, baseline) for s, baseline, _ in needs}
-        wanted = [need for each in found.values() for need in each.needs]
-        target = sum(wanted, np.zeros_like(weight)) / max(len(wanted), 1)
-        return cls(z, weight, values, {s: each.terms for s, each in found.items()}, target)
+    def sample(self, mixture: Mixture, least: float = 0) -> tuple[Sample, np.ndarray]:
+        """Fresh points, with each component's density at them over the mixture's."""
+        dimension, size = self.terrain.dimension, len(mixture.shares)
+        count = max(3072, 48 * size, 48 * dimension, least)
+        z = mixture.draw(self.rng, int(min(count, _MOST_NUMBERS / max(dimension, size, 64))))
+        densities, weight = mixture.densities(z)
+        self.terrain.charge(densities.size * 2)
+        return Sample.at(self.terrain, self.needs, z, weight / z.shape[1]), densities
 
-    @property
-    def mass(self) -> np.ndarray:
-        """Each point's part of the target."""
-        return np.asarray(self.weight * self.target)
+    def refine(self, mixture: Mixture) -> tuple[Mixture, Sample] | None:
+        """Refits until that stops paying, with more points while few of them count."""
+        sample, densities = self.sample(mixture)
+        least, best, idle = 0.0, math.inf, 0
+        for fits in range(_ROUNDS):
+            if not sample.mass.any():
+                return None
+            mixture = self._refitted(mixture, sample, densities)
+            sample, densities = self.sample(mixture, least)
+            idle = idle + 1 if sample.unevenness > 0.7 * best else 0
+            if sample.worth < _ENOUGH:
+                least = 2 * len(sample.weight)
+            elif sample.unevenness < _GOOD or idle > (sample.unevenness > _POOR):
+                break
+            else:
+                best = min(best, sample.unevenness)
+            if fits and self.terrain.exhausted:
+                break
+        return (mixture, sample) if sample.mass.any() else None
 
-    @property
-    def unevenness(self) -> float:
-        """The number of these samples that are worth one from the ideal proposal."""
-        return unevenness(self.target, self.weight, self.weight * len(self.weight))
+    def _refitted(self, mixture: Mixture, sample: Sample, densities: np.ndarray) -> Mixture:
+        """One step of expectation maximisation."""
+        hits = np.flatnonzero(sample.mass > 0)
+        z, mass, densities = sample.z[:, hits], sample.mass[hits], densities[:, hits]
+        shares, evened = useful_shares(mixture, densities, mass), _evened(mass)
+        claims = claims_of(shares, densities) * evened
+        kept = [place for place in np.flatnonzero(shares[: len(mixture.normals)]) if place]
+        fitted = [_normal(mixture.normals[place], z, claims[place]) for place in kept]
+        weights = list(shares[kept])
+        for place in np.argsort(-mass)[:4]:  # a heavy sample is where no component is
+            if mass[place] > max(_OUTLIER, 50 / len(mass)):
+                fitted.append(normals.fit(z[:, [place]], np.ones(1), 1, self.origin))
+                weights.append(min(mass[place], 0.05))
+        tilt, tilt_weight = None, shares[-1] if mixture.steps else 0.0
+        if sample.unevenness > _POOR:
+            # Many small components fit a diffuse event badly, so ones fitted to it all compete.
+            fitted.append(normals.fit(*_claimed(z, evened), self.origin))
+            weights.append(0.25)
+            tilt, tilt_weight = self._steps(*_claimed(z, evened)), max(tilt_weight, 0.25)
+        elif tilt_weight:
+            points, share, count = _claimed(z, claims[-1])
+            tilt = self._steps(points, share, count) if count > 30 else mixture.steps
+        weights += [tilt_weight] if tilt else []
+        return blend(mixture.normals[0], fitted, tilt, weights, max(self.nominal, shares[0]))
 
+    @functools.cached_property
+    def _cliffs(self) -> np.ndarray:
+        """Those of the first goal that has one, for each coordinate."""
+        found = np.full(self.terrain.dimension, np.nan)
+        for goal in self.terrain.goals[:4]:
+            more = cliffs_of(self.terrain.margin(goal), len(found))
+            found = np.where(np.isnan(found), more, found)
+        return found
 
-def refitted(
-    mixture: Mixture, sample: Sample, densities: np.ndarray, blocks: Sequence[range], nominal: float
-) -> Mixture:
-    """One step of expectation maximisation. The standard normal keeps at least `nominal`."""
-    hits = np.flatnonzero(sample.mass > 0)
-    z, mass, densities = sample.z[:, hits], sample.mass[hits], densities[:, hits]
-    shares = _useful(_shares(mixture.shares, densities, mass), densities, mass, mixture)
-    claims = _claims(shares, densities) * _clipped(mass)
-    kept = [place for place in np.flatnonzero(shares[: len(mixture.normals)]) if place]
-    fitted = [_normal(mixture.normals[place], z, claims[place]) for place in kept]
-    weights = list(shares[kept])
-    for place in np.argsort(-mass)[:4]:  # a heavy sample is at a place that no component covers
-        if mass[place] > max(_OUTLIER, 50 / len(mass)):
-            fitted.append(normals.fit(z[:, [place]], np.ones(1), 1, np.zeros(len(z))))
-            weights.append(min(mass[place], 0.1))
-    tilt = None
-    if mixture.steps and shares[-1]:
-        points, share, count = _claimed(z, claims[-1])
-        tilt = steps.fit(points, share, count, blocks) if count > 30 else mixture.steps
-        weights += [shares[-1]] if tilt else []
-    return blend(mixture.normals[0], fitted, tilt, weights, max(nominal, shares[0]))
-
-
-def blend(
-    standard: Normal,
-    others: Sequence[Normal],
-    tilt: steps.Steps | None,
-    weights: Sequence[float],
-    nominal: float,
-) -> Mixture:
-    if not weights:
-        return Mixture([standard], None, np.ones(1))
-    shares = (1 - _EVEN) * np.array(weights) / sum(weights) + _EVEN / len(weights)
-    nominal = min(nominal, 0.9)
-    return Mixture([standard, *others], tilt, np.append(nominal, (1 - nominal) * shares))
-
-
-def _claims(shares: np.ndarray, densities: np.ndarray) -> np.ndarray:
-    claims = shares[:, None] * densities
-    return np.asarray(claims / np.maximum(claims.sum(axis=0), 1e-300))
-
-
-def _shares(shares: np.ndarray, densities: np.ndarray, mass: np.ndarray) -> np.ndarray:
-    for _ in range(4):
-        mixed = np.einsum("k,kn->n", shares, densities)
-        shares = shares * np.einsum("kn,n->k", densities, mass / np.maximum(mixed, 1e-300))
-    return shares
-
-
-def _useful(
-    shares: np.ndarray, densities: np.ndarray, mass: np.ndarray, mixture: Mixture
-) -> np.ndarray:
-    """Drops each component without which the variance is no greater. Steps must earn their cost."""
-    shares = np.where(shares < _NEGLIGIBLE, 0.0, shares)
-    shares[0] = max(shares[0], 1e-3)
-    drawn = (1 - _EVEN) * shares + _EVEN * (shares > 0) / np.count_nonzero(shares)
-    mixed = np.einsum("k,kn->n", drawn, densities)
-    square = drawn.sum() * (mass / np.maximum(mixed, 1e-300)).sum()
-    for place in (place for place in np.argsort(shares) if place and shares[place]):
-        without = mixed - drawn[place] * densities[place]
-        # A component that is the only one to cover some hits stays, however little they weigh.
-        if (mass * (without < 0.01 * mixed)).sum() > 0.2 * shares[place]:
-            continue
-        after = (drawn.sum() - drawn[place]) * (mass / np.maximum(without, 1e-300)).sum()
-        if after < square * (1.3 if place == len(mixture.normals) else 1.002):
-            shares[place], drawn[place], mixed, square = 0, 0, without, after
-    return _shares(shares, densities, mass)
+    def _steps(self, z: np.ndarray, share: np.ndarray, count: float) -> Steps | None:
+        """In a few dimensions, normals can cover any shape."""
+        return stepping.fit(z, share, count, self.blocks, self._cliffs) if len(z) > 3 else None
 
 
-def _clipped(mass: np.ndarray) -> np.ndarray:
-    """The heaviest few made equal, so that no single sample decides a shape (Ionides 2008)."""
-    place = max(len(mass) - 1 - int(np.sqrt(len(mass)) / 2), 0)
-    return np.asarray(np.minimum(mass, np.partition(mass, place)[place]))
+def _evened(mass: np.ndarray) -> np.ndarray:
+    """With the heaviest cut down until enough points count (after Ionides 2008)."""
+    rising = np.sort(mass)
+    above = np.arange(len(mass))[::-1]
+    sums = np.cumsum(rising) + above * rising
+    worth = sums**2 / (np.cumsum(rising**2) + above * rising**2)
+    enough = np.flatnonzero(worth >= min(_ENOUGH / 2, len(mass) / 8))
+    return np.asarray(np.minimum(mass, rising[enough[-1]]) if len(enough) else mass)
 
 
 def _claimed(z: np.ndarray, claim: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The points that a component claims, their shares, and how many equal ones they are worth."""
-    own = np.flatnonzero(claim >= 1e-3 * claim.max())
-    share = claim[own] / max(claim[own].sum(), 1e-320)
-    return z[:, own], share, float(1 / max((share**2).sum(), 1e-9)) * bool(share.any())
+    own = np.flatnonzero(claim > 1e-4 * claim.max())
+    share = claim[own] / claim[own].sum()
+    return z[:, own], share, float(1 / (share**2).sum()) if len(own) else 0.0
 
 
 def _normal(old: Normal, z: np.ndarray, claim: np.ndarray) -> Normal:
     points, share, count = _claimed(z, claim)
-    return normals.fit(points, share, count, old.anchor) if count >= 3 else old
+    return normals.fit(points, share, count, old.anchor) if count >= 5 else old

@@ -29,7 +29,7 @@ def influence(
     weight: np.ndarray,
     baseline: float = 0.0,
 ) -> Influence:
-    """`values` are by node id, and `weight` sums to about 1. Undefined samples count for nothing."""
+    """`values` are by node id, and `weight` sums to about 1. An undefined sample counts as 0."""
     columns = np.array([values[value.id] for value in statistic.values]) - baseline
     counted = np.isfinite(columns).all(axis=0)
     mass, needs = 1.0, []

@@ -249,7 +249,7 @@ def _operands(node: Node) -> list[Node]:
 
 
 def _slopes(node: Node) -> list[float]:
-    """Whether the node rises or falls with each argument. An unknown factor is taken as positive."""
+    """Whether the node rises or falls with each argument. A factor is taken as positive."""
     signs = [-1.0 if (number(arg) or 0) < 0 else 1.0 for arg in node.args]
     match node.op:
         case "subtract":

@@ -40,7 +40,7 @@ class Mixture:
         return np.append(shares, self.shares[len(self.normals) :])
 
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        """Points (dimension, count), with each part's number of them as near its share as can be."""
+        """Points (dimension, count), each part drawing as nearly its share as it can."""
         ends = (np.cumsum(self.part_shares) * count + rng.random()).astype(int).clip(0, count)
         counts, dimension = np.diff(ends, prepend=0), len(self.normals[0].anchor)
         pieces = [

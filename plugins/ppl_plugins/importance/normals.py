@@ -103,7 +103,7 @@ def fit(z: np.ndarray, share: np.ndarray, count: float, anchor: np.ndarray) -> N
 
 
 def _denoised(mean: np.ndarray, noise: np.ndarray, anchor: np.ndarray) -> np.ndarray:
-    """A multiple of the anchor, the coordinates that stand out, and the rest shrunk (James-Stein)."""
+    """A multiple of the anchor, the coordinates that stand out, and the rest shrunk."""
     known = anchor * ((anchor * mean).sum() / max((anchor**2).sum(), 1e-9))
     residual = mean - known
     clear = residual**2 > (2 * np.log(len(mean)) + 4) * noise
@@ -116,8 +116,9 @@ def _denoised(mean: np.ndarray, noise: np.ndarray, anchor: np.ndarray) -> np.nda
 
 
 def _basis(mean: np.ndarray, variances: np.ndarray, count: float) -> np.ndarray:
-    """The few coordinates that differ most from standard, and what is left of the mean."""
-    odd = abs(np.log(np.maximum(variances, 1e-9))) > 0.4 + 6 / np.sqrt(count)
+    """The few coordinates that differ most from the others, and what is left of the mean."""
+    logs = np.log(np.maximum(variances, 1e-9))
+    odd = abs(logs - np.median(logs)) > 0.4 + 6 / np.sqrt(count)
     chosen = np.flatnonzero(odd | (abs(mean) > 1))
     chosen = chosen[np.argsort(-abs(mean[chosen]))[:_FEW]]
     basis, left = np.zeros((len(chosen), len(mean))), mean.copy()
@@ -127,7 +128,7 @@ def _basis(mean: np.ndarray, variances: np.ndarray, count: float) -> np.ndarray:
 
 
 def _rest(total_variance: float, size: int, count: float) -> float:
-    if size < _FEW or count < 10:
+    if size == 0 or count < 10:
         return 1.0
     variance = total_variance / size * count / (count - 1)
     matters = abs(variance - 1) * np.sqrt(size) > 0.5 + 8 / np.sqrt(count)

@@ -34,7 +34,7 @@ class Swarm:
 
     @classmethod
     def at(cls, margin: Margin, z: np.ndarray, picks: np.ndarray) -> Swarm:
-        level, strides = np.zeros(len(picks)), np.full((3, len(picks)), 0.5)
+        level, strides = np.zeros(len(picks)), np.full((len(_MOVES), len(picks)), 0.5)
         return cls(z, margin(z, picks[:, None]), picks, level, level.copy(), strides)
 
     def only(self, groups: np.ndarray) -> Swarm:
@@ -50,15 +50,15 @@ class Swarm:
 
     def stir(self, margin: Margin, rng: np.random.Generator, sweeps: int, heat: float = 1) -> None:
         """Markov moves that keep a normal of variance `heat`, confined to each group's region."""
-        for kind in [0, 1, 2] * sweeps:
+        for kind in [0, 1, 2, 3][: 3 + (len(self.z) > 3 and heat == 1)] * sweeps:
             stride = self.strides[kind, :, None] * np.exp2(rng.uniform(-2, 1, self.margins.shape))
             z, allowed = _MOVES[kind](self.z, np.minimum(stride, 1), rng, heat)
             margins = margin(z, self.picks[:, None])
             taken = allowed & (margins <= self.level[:, None])
             self.z = np.where(taken, z, self.z)
             self.margins = np.where(taken, margins, self.margins)
-            rate = taken.mean(axis=1) - (0.6 if kind == 1 else 0.35)
-            floor = 1 / len(z) if kind == 1 else 1e-12
+            rate = taken.mean(axis=1) - (0.5 if kind % 2 else 0.35)
+            floor = 1 / len(z) if kind % 2 else 1e-12
             self.strides[kind] = np.clip(self.strides[kind] * np.exp(3 * rate), floor, 2)
 
 
@@ -85,7 +85,16 @@ def _follow(z: np.ndarray, stride: np.ndarray, rng: np.random.Generator, heat: f
     return moved, rise < 2 * heat * rng.standard_exponential(rise.shape)
 
 
-_MOVES = (_drift, _redraw, _follow)
+def _swap(z: np.ndarray, stride: np.ndarray, rng: np.random.Generator, heat: float) -> Move:
+    """Pairs of coordinates trade values, which passes a failure from one part to another."""
+    pairs = len(z) // 2
+    a, b = rng.permutation(len(z))[: 2 * pairs].reshape(2, pairs)
+    chosen, moved = rng.random((pairs, *z.shape[1:]), np.float32) < stride * 0.6, z.copy()
+    moved[a], moved[b] = np.where(chosen, z[b], z[a]), np.where(chosen, z[a], z[b])
+    return moved, True
+
+
+_MOVES = (_drift, _redraw, _follow, _swap)
 
 
 def descend(

@@ -20,7 +20,7 @@ from ppl.plugin import (
     roots_of,
 )
 from ppl_plugins.importance.bidding import HANDLING, Need, rarity
-from ppl_plugins.importance.influence import tail_of
+from ppl_plugins.importance.influence import tail_of, upper_quantile
 from ppl_plugins.importance.margins import Reader, Ways, every
 from ppl_plugins.importance.readings import Readings
 from ppl_plugins.importance.widening import FARTHEST
@@ -30,7 +30,7 @@ Margin: TypeAlias = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From points (dimension, ...), and for each a way's number or `WHOLE`, to their margins."""
 
 _PICK = given(2**30)  # rows are clamped, so this is the last one whatever the dimension
-_CALL = 3e6  # the work of Python around one call of the kernel
+_CALL = 10_000  # Python spends as long on one call of the kernel as on this many numbers
 _FORKING = ("multiply", "branch", "maximum", "lt", "le", "eq", "both", "either", "negation")
 
 
@@ -77,10 +77,13 @@ class Terrain:
     `spent` is the work done so far, which a search keeps near its `budget`.
     """
 
-    def __init__(self, problem: Problem, goals: Sequence[Goal], reach: int, budget: float) -> None:
-        self.space = Space(problem.registry, problem.variables, problem.seed, {}, False, reach)
+    def __init__(
+        self, problem: Problem, goals: Sequence[Goal], reach: int, budget: float, evaluations: int
+    ) -> None:
+        self.space = Space(problem.registry, problem.variables, problem.seed, reach=reach)
+        self.space.evaluations = evaluations
         self.readings = Readings(problem, _PICK)
-        self.goals, self.budget, self._calls = goals, budget, 0
+        self.goals, self.budget, self._handling = goals, budget, 0.0
         self.levels = {goal.level.attr: 0.0 for goal in goals if goal.level is not None}
         self._roots = list(dict.fromkeys(roots_of(problem.statistics)))
         margins = [
@@ -93,12 +96,26 @@ class Terrain:
 
     @property
     def spent(self) -> float:
-        handling = HANDLING * self.dimension * self.space.evaluations
-        return self.space.work + handling + _CALL * self._calls
+        return self.space.work + self._handling
 
     @property
     def exhausted(self) -> bool:
         return self.spent > self.budget
+
+    def charge(self, numbers: float) -> None:
+        self._handling += HANDLING * numbers
+
+    def set_levels(self, values: dict[int, np.ndarray], weight: np.ndarray) -> None:
+        """Moves each quantile's level to where these weighted samples put it."""
+        for goal in self.goals:
+            if goal.level is not None:
+                statistic, (sign, tail) = goal.statistic, tail_of(goal.statistic)
+                value, condition = sign * values[statistic.values[0].id], statistic.condition
+                share = weight if condition is None else weight * (values[condition.id] > 0)
+                level = upper_quantile(value, share, tail * share.sum())
+                if share[value >= level].sum() > 10 * tail * share.sum():  # an atom
+                    level = np.nextafter(level, np.inf)
+                self.levels[goal.level.attr] = level
 
     def margin(self, goal: Goal) -> Margin:
         """An undefined margin is infinite, so that the search stays away."""
@@ -134,11 +151,11 @@ class Terrain:
         rows = np.full((len(self._columns), matrix.shape[1]), np.nan)
         if not (tries and matrix.size):
             return rows
-        self._calls += 1
+        self.charge(matrix.size + _CALL)
         try:
             return self._function(matrix, self.levels)
         except ModelError:
-            self._calls += 100
+            self.charge(100 * _CALL)
         extent = abs(matrix[:-1]).max(axis=0)
         nearer = extent < 0.7 * extent.max()
         rows[:, nearer] = self._run(matrix[:, nearer], tries - 1)

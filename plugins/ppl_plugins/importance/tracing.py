@@ -1,4 +1,4 @@
-"""A mixture as formulas for the kernel. Its numbers are tables, so their size costs no compiling."""
+"""A mixture as formulas for the kernel. Its numbers are tables, which cost no compiling."""
 
 from __future__ import annotations
 
@@ -115,12 +115,13 @@ def _row(values: np.ndarray, j: Value) -> Vector:
 def _stepped(steps: Steps, j: Value, point: Point, chosen: Value) -> Value:
     other = tilted(point, steps.edges.shape[1], *(_row(t, j) for t in steps.quantile_tables))
     point = Point(np.where(chosen, other.u, point.u), np.where(chosen, other.v, point.v))
-    return point.z + np.where(chosen, _table(steps.shift)[j], 0.0)
+    return np.where(chosen, _table(steps.shift)[j] + _table(steps.scale)[j] * point.z, point.z)
 
 
 def _steps_log_ratio(steps: Steps, z: Vector) -> Value:
     def term(j: Value) -> Value:
-        edges, logs = _row(steps.edges, j), _row(np.log(steps.ratios), j)
-        return log_term(z(j), _table(steps.shift)[j], steps.edges.shape[1], edges, logs)
+        edges, logs = _row(steps.edges, j), _row(np.log(steps.ratios / steps.scale[:, None]), j)
+        shift, precision = _table(steps.shift)[j], _table(1 / steps.scale)[j]
+        return log_term(z(j), shift, precision, steps.edges.shape[1], edges, logs)
 
     return total(len(steps.shift), term)
