@@ -16,7 +16,7 @@ METHODS = [*DESIGNS, "control", "importance"]
 def cell(counts: Counter[str]) -> str:
     """Coverage in percent, then in brackets the percentage of results that were not ok."""
     ok = counts["held"] + counts["missed"]
-    flagged = f" ({100 * counts['flagged'] / counts.total():.2g})" if counts["flagged"] else ""
+    flagged = f" ({100 * counts['flagged'] / counts.total():.3g})" if counts["flagged"] else ""
     return (f"{100 * counts['held'] / ok:.1f}" if ok else "") + flagged
 
 

@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from scipy import integrate, stats
+import numpy as np
+from scipy import integrate, optimize, stats
 
 DESIGNS = {name: name for name in ("plain", "antithetic", "sobol", "lhs")} | {"automatic": ""}
 _RARE_CASES = Path(__file__).parents[2] / "tests" / "cases" / "rare"
@@ -32,6 +34,12 @@ def _estimate(name: str, inputs: str, query: str, truth: float, **more: str) -> 
 def _poisson_cvar(mean: float, level: float) -> float:
     q = stats.poisson.ppf(level, mean)
     return float(q + stats.poisson.expect(lambda k: (k - q) * (k > q), (mean,)) / (1 - level))
+
+
+def _shortest_end(law: Any) -> float:
+    """The upper end of the shortest 95% interval, where the density equals that at the lower."""
+    below = optimize.brentq(lambda p: np.subtract(*law.pdf(law.ppf([p, p + 0.95]))), 1e-9, 0.049)
+    return float(law.ppf(below + 0.95))
 
 
 def _shortfall(stock: float) -> float:
@@ -187,6 +195,11 @@ ORDINARY = [
         "shortest interval",
         f"{NN}\ndescribe a = z + w samples 32768",
         {"a/shortest/from": -Z.ppf(0.975) * math.sqrt(2)},
+    ),
+    Problem(
+        "shortest interval, skewed",
+        "x ~ Gamma(6, 1)\ndescribe a = x samples 524288",
+        {"a/shortest/to": _shortest_end(stats.gamma(6))},
     ),
     Problem(
         "sensitivity",

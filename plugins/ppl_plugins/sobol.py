@@ -9,6 +9,7 @@ retries and loops of random length, stay independent, so the estimate stays unbi
 import functools
 import importlib.resources
 import operator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,11 +31,14 @@ from ppl.plugin import (
     as_node,
     astype,
     independent,
+    number,
     parameter,
+    stored,
     take_lanes,
 )
 
 _DIMENSIONS = 2048
+_BATCH = 16
 _FEWEST = 256 * REPLICATES
 # A dimension's row holds the XORs for a sample's low 5 bits, then for each further 9 of its 32.
 _DIGITS = (5, 9, 9, 9)
@@ -62,6 +66,7 @@ def ppl_method(problem: Problem, options: Options | None) -> Method | Decline:
 class _Points:
     def __init__(self, problem: Problem) -> None:
         self._coordinates = Coordinates(problem.variables, _DIMENSIONS)
+        self._batches: dict[int, Callable[[Value], Value]] = {}
         rng = np.random.default_rng(problem.seed)
         self._keys = Table(rng.integers(2**32, size=_DIMENSIONS * REPLICATES * 3, dtype=np.uint32))
 
@@ -69,10 +74,23 @@ class _Points:
         place = self._coordinates.locate(address)
         if place is None:
             return independent(address)
-        dimension = astype(as_node(place.dimension), "uint64")
+        dimension = number(place.dimension)
+        if dimension is None or dimension < _BATCH:
+            return self._point(place.dimension, place.end)
+        # A model with hundreds of inputs compiles much sooner if their points come from loops.
+        first = int(dimension) // _BATCH * _BATCH
+        if first not in self._batches:
+            self._batches[first] = stored(
+                _BATCH, lambda k: self._point(first + k, first + _BATCH).u
+            )
+        u = self._batches[first](dimension - first)
+        return Point(u, 1 - u, least=2.0**-53)
+
+    def _point(self, position: Value, end: int) -> Point:
+        dimension = astype(as_node(position), "uint64")
         row = dimension * (3 * REPLICATES) + 3 * parameter("replicate", "uint64")
         shift, factor, rest = (self._keys[row + k] for k in range(3))
-        x = _scrambled(reversed_coordinate(dimension, place.end), shift, factor)
+        x = _scrambled(reversed_coordinate(dimension, end), shift, factor)
         digits = apply("reverse_bits", x), (x ^ rest) * 0x2C1B3C6D  # the first 32, and the others
         return Point.from_bits(astype(digits[0], "uint64") << 32 | astype(digits[1], "uint64"))
 

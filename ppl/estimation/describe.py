@@ -14,7 +14,8 @@ from ppl.estimation.estimate import reported
 from ppl.estimation.quantiles import FOCUS, QuantileTracker
 from ppl.estimation.question import Lower, Question, Reading
 from ppl.estimation.results import Description, Histogram, Number
-from ppl.estimation.shape import cumulative, histogram, shortest
+from ppl.estimation.shape import cumulative, histogram
+from ppl.estimation.shortest import shortest
 from ppl.estimation.tally import Tally
 from ppl.estimation.uncertain import Level, Uncertain
 from ppl.estimation.verdicts import Verdict, gravest

@@ -14,7 +14,7 @@ from ppl.estimation.executors import Executor
 from ppl.estimation.question import Question, Reading
 from ppl.estimation.results import Result
 from ppl.estimation.verdicts import Verdict
-from ppl.graph.model import Graph, Scenario, variables_of
+from ppl.graph.model import Graph, Scenario, Variable, variables_of
 from ppl.planner.problem import Problem, Survey, roots_of
 from ppl.planner.registry import Registry, blamed_on
 from ppl.planner.selection import Selection, select
@@ -35,7 +35,7 @@ def run(
 ) -> list[Result]:
     """A result for each query in each scenario. Ctrl-C ends the run with what is known by then."""
     results: dict[int, list[Result]] = {}
-    position = {query: k for k, query in enumerate(graph.scenarios[0].queries)}
+    positions = range(len(graph.scenarios[0].queries))
     try:
         with np.errstate(all="ignore"):
             for group in problems(graph, registry, seed, samples):
@@ -47,22 +47,22 @@ def run(
                         results.update(zip(places, job.results(), strict=False))
     except KeyboardInterrupt:
         pass
-    return [result for k in position.values() for result in results.get(k) or _unrun(graph, k)]
+    return [result for k in positions for result in results.get(k) or _unrun(graph, k)]
 
 
 def problems(
     graph: Graph, registry: Registry, seed: int, samples: int | None = None
 ) -> Iterator[dict[int, Problem]]:
     """The queries by position, in groups that have the same variables and options."""
-    groups: dict[object, list[tuple[int, Any, Any]]] = {}
-    for k, queries in enumerate(zip(*(s.queries for s in graph.scenarios), strict=True)):
-        queries = tuple(dataclasses.replace(q, samples=samples or q.samples) for q in queries)
+    groups: dict[tuple[tuple[Variable, ...], object], list[tuple[int, Any, Any]]] = {}
+    for k, written in enumerate(zip(*(s.queries for s in graph.scenarios), strict=True)):
+        queries = tuple(dataclasses.replace(q, samples=samples or q.samples) for q in written)
         query, roots = queries[0], roots_of([s for q in queries for s in q.statistics])
         methods = tuple(options.span.text for options in query.methods)
         options = query.samples, query.within, query.relative, query.confidence, methods
-        likeness = (tuple(variables_of(roots)), options, query.kind == "estimate" or query)
-        groups.setdefault(likeness, []).append((k, queries, roots))
-    for (variables, *_), members in groups.items():  # type: ignore[misc]
+        likeness = options if query.kind == "estimate" else query
+        groups.setdefault((tuple(variables_of(roots)), likeness), []).append((k, queries, roots))
+    for (variables, _), members in groups.items():
         for start in range(0, len(members), _MOST_SHARING):
             some = members[start : start + _MOST_SHARING]
             roots = [root for _, _, own in some for root in own]
@@ -108,7 +108,7 @@ class _Job:
             verdict = _INTERRUPTED
         elif not verdict and query.within and reading.shortfall > 1:
             note = (
-                f"At the sample limit the interval was {reading.shortfall:.2g} times as wide as"
+                f"At the sample limit the interval was {reading.shortfall - 1:,.0%} wider than"
                 " asked. Raise the limit with `samples`, or loosen `within`."
             )
             verdict = Verdict("not-converged", note)

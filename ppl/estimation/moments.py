@@ -36,6 +36,13 @@ class MomentTracker(Tracker):
                 return [x, y, x * y, x * x, y * y]
         return [x, x * x]
 
+    def subject(self, term: int) -> str:
+        if term < len(self.statistic.values) or self.statistic.kind in ("E", "P"):
+            return super().subject(term)
+        return (
+            "The quantity's square" if len(self.statistic.values) == 1 else "A product of the two"
+        )
+
     def centre(self, values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
         usable = np.isfinite(values)
         if np.any(weights[usable] > 0):

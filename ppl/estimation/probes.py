@@ -17,7 +17,7 @@ _RADII = np.array([*np.arange(2, 9, 0.25), 10, 11, 12.5, 14, 16, 18, 20, 23, 26]
 _LOG_TAIL = np.log([math.erfc(radius / math.sqrt(2)) / 2 for radius in _RADII])
 _PROBABILITY = np.exp(-(_RADII**2) / 2) / math.sqrt(2 * math.pi) * np.gradient(_RADII)
 _MOST_AXES = 16
-_SLANTED = 24
+_SLANTED = 16
 _MOST_NUMBERS = 2**21
 
 Measure = Callable[[Mapping[int, np.ndarray]], Sequence[np.ndarray]]
@@ -28,19 +28,20 @@ Measure = Callable[[Mapping[int, np.ndarray]], Sequence[np.ndarray]]
 class Probes:
     """The roots' values, a row per line and a column per radius.
 
-    A `fair` line starts from a random point, so an integral along it is an unbiased estimate of the
-    integral over the whole space. The others start from a large sample, which finds a tail that
+    The first `2 * fair` lines start from random points, so an integral along one is an unbiased
+    estimate of that over the whole space. Each direction is taken from two such starts, since one
+    start may itself be extreme. The other lines start from a large sample, which finds a tail that
     only shows when something else has happened.
     """
 
     values: dict[int, np.ndarray]
-    fair: np.ndarray
+    fair: int
 
     def beyond(self, term: np.ndarray, low: float, high: float) -> tuple[float, float]:
         """What values under `low`, and over `high`, add to the term's mean."""
-        known = np.where(np.isfinite(term), term, 0)[self.fair]
+        known = np.where(np.isfinite(term), term, 0)[: 2 * self.fair].reshape(2, self.fair, -1)
         below, above = (np.maximum(x, 0) @ _PROBABILITY for x in (low - known, known - high))
-        return float(below.max(initial=0)), float(above.max(initial=0))
+        return float(below.min(0).max()), float(above.min(0).max())
 
     @staticmethod
     def exponent(term: np.ndarray) -> float:
@@ -65,41 +66,36 @@ def probe(survey: Survey, measure: Measure) -> Probes | None:
     return Probes(values, fair)
 
 
-def _lines(survey: Survey, measure: Measure) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The axes along which the terms grow most, the largest samples' directions, and random ones."""
+def _lines(survey: Survey, measure: Measure) -> tuple[np.ndarray, np.ndarray, int]:
+    """The axes along which terms grow most, the largest samples' directions, and random ones."""
     pilot = survey.pilot
     d = len(pilot.z)
     rng = np.random.default_rng(stable_hash(survey.seed, "probes"))
     affordable = int(min(_MOST_NUMBERS / d, WORK_PER_SECOND / 16 / pilot.work))
+    share = max(affordable // len(_RADII) // 5, 1)
     sizes = np.nan_to_num(np.abs(measure(pilot.values)), nan=0)
     largest = pilot.z.T[list(dict.fromkeys(sizes.argmax(1).tolist()))[:4]]
 
     chosen = np.linspace(0, d - 1, min(d, max(affordable // 4, 1))).astype(int)
     axes = np.zeros((2 * len(chosen), d))
     axes[np.arange(len(axes)), chosen.repeat(2)] = np.tile([1, -1], len(chosen))
-    if d == 1:
-        return np.zeros_like(axes), axes, np.ones(2, bool)
-    starts = rng.standard_normal(axes.shape), largest[np.arange(len(axes)) // 2 % len(largest)]
-    lines = [_steepest(survey, measure, bases, axes) for bases in starts]
+    starts = rng.standard_normal((1, d)), largest[np.arange(len(axes)) // 2 % len(largest)]
+    typical, extreme = (_steepest(survey, measure, bases, axes)[:share] for bases in starts)
     slanted = np.vstack([largest, np.ones(d), -np.ones(d), rng.standard_normal((_SLANTED, d))])
     slanted /= np.linalg.norm(slanted, axis=1, keepdims=True)
-    lines.append((rng.standard_normal(slanted.shape), slanted))
 
-    share = max(affordable // len(_RADII) // 3, 1)
-    bases, directions = (np.vstack([line[part][:share] for line in lines]) for part in (0, 1))
-    fair = np.repeat([True, False, True], [len(line[0][:share]) for line in lines])
-    return bases, directions, fair
+    fair = np.vstack([axes[typical], slanted[: share if d > 1 else 0]])
+    bases = np.vstack([rng.standard_normal((2 * len(fair), d)), starts[1][extreme]])
+    return bases, np.vstack([fair, fair, axes[extreme]]), len(fair)
 
 
-def _steepest(
-    survey: Survey, measure: Measure, bases: np.ndarray, axes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _steepest(survey: Survey, measure: Measure, bases: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Which of `axes` lead to the largest values of each term."""
     if len(axes) <= _MOST_AXES:
-        return bases, axes
+        return np.arange(len(axes))
     far = np.nan_to_num(np.abs(measure(_along(survey, bases, axes, _RADII[-1:]))), nan=0)[:, :, 0]
     ranks = np.argsort(np.argsort(-far, axis=1, kind="stable"), axis=1).min(0)
-    best = np.argsort(ranks, kind="stable")[: max(_MOST_AXES, len(far))]
-    return bases[best], axes[best]
+    return np.argsort(ranks, kind="stable")[: max(_MOST_AXES, len(far))]
 
 
 def _along(
@@ -107,4 +103,4 @@ def _along(
 ) -> dict[int, np.ndarray]:
     feet = bases - np.sum(bases * directions, 1, keepdims=True) * directions
     z = feet.T[:, :, None] + directions.T[:, :, None] * radii
-    return {k: x.reshape(len(bases), -1) for k, x in survey.at(z.reshape(len(z), -1)).items()}
+    return {k: x.reshape(len(feet), -1) for k, x in survey.at(z.reshape(len(z), -1)).items()}

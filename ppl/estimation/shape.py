@@ -1,78 +1,15 @@
-"""An outcome's shape, read from its bins: the shortest interval, a histogram, a cumulative curve."""
+"""An outcome's shape, read from its bins: a histogram and a cumulative curve."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from ppl.estimation.binned import Binned
 from ppl.estimation.results import Histogram
-from ppl.estimation.uncertain import Level, Uncertain
-from ppl.graph.bounds import Bounds
 
 _BARS = 48
-_CANDIDATES = 200
-
-
-def shortest(
-    binned: Binned,
-    coverage: float,
-    quantile: Callable[[float], tuple[Uncertain, float]],
-    limits: Bounds,
-    level: Level,
-) -> dict[str, Uncertain]:
-    """The ends of the shortest interval with this coverage (JCGM 101:2008, 7.7).
-
-    Its width is flat near the minimum, so its position is known far less well than a quantile.
-    Each end's interval spans every position whose width is not clearly greater than the least.
-    """
-    outside = 1 - coverage
-    step = outside / _CANDIDATES
-    atoms = (binned.lows == binned.highs) & (binned.masses > step)
-    edges = binned.tails[1:][atoms] + 1e-12
-    uppers = np.union1d(np.linspace(0, outside, _CANDIDATES + 1), edges[edges <= outside])
-    widths = binned.value(uppers) - binned.value(uppers + coverage)
-    widths = np.nan_to_num(widths, nan=math.inf, posinf=math.inf)
-    best = widths.argmin()
-
-    knots = np.stack([binned.highs, binned.lows], 1)[::-1].ravel()
-    replicates = []
-    for weights in binned.weights[binned.sizes > 0]:
-        tails = np.append(0, np.cumsum(weights[::-1]) / weights.sum()).repeat(2)[1:-1]
-        replicates.append(
-            np.interp(uppers, tails, knots) - np.interp(uppers + coverage, tails, knots)
-        )
-    excesses = np.array(replicates) - np.array(replicates)[:, best, None]
-    noise = 1.5 * level.t * np.nan_to_num(excesses.std(0)) / math.sqrt(max(len(replicates) - 1, 1))
-    plausible = uppers[widths <= widths[best] + noise]
-
-    ends = {}
-    for name, shift in ("from", coverage), ("to", 0.0):
-        tails = np.clip(shift + np.array([plausible[-1], uppers[best], plausible[0]]), 0, 1)
-        low, value, high = binned.value(tails)
-        if not atoms[binned.find(tails)].all():
-            low = _reach(binned, quantile, min(tails[0] + step, 1), level)[0]
-            high = _reach(binned, quantile, max(tails[2] - step, 0), level)[1]
-        stderr = (high - low) / (2 * level.t)
-        slack = value - low - level.t * stderr, high - value - level.t * stderr
-        ends[name] = Uncertain(value, np.array([stderr]), None, *slack, limits)
-    return ends
-
-
-def _reach(
-    binned: Binned, quantile: Callable[[float], tuple[Uncertain, float]], tail: float, level: Level
-) -> Bounds:
-    """A quantile's interval. A shortest interval that ends at the last sample ends at a limit of
-    the support, which lies beyond that sample by about the spacing of those before it."""
-    _, margin = quantile(tail)
-    low, high = binned.interval(tail, margin)
-    if math.isinf(low):
-        low = 2 * binned.lows[0] - binned.highs[binned.find(1 - 5 * margin)]
-    if math.isinf(high):
-        high = 2 * binned.highs[-1] - binned.lows[binned.find(5 * margin)]
-    return low, high
 
 
 def histogram(binned: Binned) -> Histogram:

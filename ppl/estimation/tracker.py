@@ -178,11 +178,14 @@ class Tracker(abc.ABC):
             for k, mean in enumerate(own):
                 line = None if probed is None else probed[k]
                 estimate, verdict = judge_tail(
- mean, level, self.probes, line, self.weighting, self.subject(k))
+                    mean, level, self.probes, line, self.weighting, self.subject(k)
+                )
                 own[k] = mean._replace(estimate=estimate)
                 verdicts.append(verdict)
         estimate, verdict = self.conclude(own, tally, level)
-        if verdict and verdict.status == "no-hits":  # that the rest is unsampled goes without saying
+        if (
+            verdict and verdict.status == "no-hits"
+        ):  # that the rest is unsampled goes without saying
             verdicts = [found for found in verdicts if found and found.final]
         return estimate, gravest([*verdicts, verdict])
 

@@ -7,8 +7,7 @@ number and the leading digits of its argument in its payload, and passes them on
 from __future__ import annotations
 
 import dataclasses
-import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ppl.backend import load
 from ppl.backend.program import Block, Program
 from ppl.errors import ModelError, Span
 from ppl.graph.lanes import GROUP_SIZE
-from ppl.graph.model import Graph, variables_of
+from ppl.graph.model import Graph
 from ppl.graph.node import Node, Value, view
 from ppl.graph.ops import F64, OPS, U64
 from ppl.graph.walk import order, rebuild, rewrite
@@ -24,7 +23,8 @@ from ppl.graph.walk import order, rebuild, rewrite
 _QUIET_NAN = 0x7FF8 << 48
 _DIGIT_BITS = 31
 _MOST_SHOWN = 8
-_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "^"}
+_ADVICE = "truncate the input, or guard this with `if ... then ... else` or a condition"
+_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
 _NAMES = {"arcsin": "asin", "arccos": "acos", "remainder": "mod"}
 
 
@@ -37,43 +37,67 @@ def explain_undefined(
     span: Span,
 ) -> ModelError:
     """The error for `sample` of `block`, in which one of `roots` is NaN. `span` is a last resort."""
-    suspects: list[Node] = []
-    draws = {node.attr[0]: node for node in order(roots) if node.op == "draw"}
-    shown = [v for v in variables_of(roots) if not v.loops and v.law.size is None][:_MOST_SHOWN]
-    marked = rewrite(roots, lambda node, args: _mark(node, args, suspects))
-    columns = lower([*marked, *(draws[variable] for variable in shown)])
     start = sample - sample % GROUP_SIZE
     again = dataclasses.replace(block, start=start, count=sample - start + 1, keep=True)
-    output = load(Program(columns=tuple(columns))).run(again)
-    assert output.columns is not None
-    values = output.columns[:, -1]
 
-    message = "the result is undefined"
-    for bits in values[: len(roots)][np.isnan(values[: len(roots)])].view(np.uint64).tolist():
+    def replay(nodes: Sequence[Node]) -> np.ndarray:
+        columns = load(Program(columns=tuple(lower(nodes)))).run(again).columns
+        assert columns is not None
+        return np.ascontiguousarray(columns[:, -1])
+
+    culprit, argument = _trace(roots, replay)
+    if culprit is None:
+        return ModelError("the result is undefined", span)
+    message, hint = _cause(culprit, argument), _ADVICE
+    span = graph.sites.get(culprit.id, (span,))[0]
+    if culprit.op == "draw":
+        span, hint = culprit.attr[0].span, ""
+        inner, argument = _trace(lower(roots), replay)
+        if inner is not None and inner.op == "checked":
+            message += f": {_cause(inner, argument)}"
+
+    # The inputs behind the culprit come first. One in a loop is read in the pass that failed.
+    draws = [n for n in order([culprit, *roots]) if n.op == "draw" and n is not culprit]
+    draws = [n for n in draws if n.attr[0].law.size is None]
+    fixed = [n for n in draws if not n.attr[0].loops][:_MOST_SHOWN]
+    shown = [f"{n.attr[0].name} = {x:.6g}" for n, x in zip(fixed, replay(fixed), strict=True)]
+    behind = {n.id for n in order([culprit], lambda n: n.op != "fold")}
+    for node in [n for n in draws if n.attr[0].loops and n.id in behind][:3]:
+        value, position = (_trace(roots, replay, {culprit.id: x})[1] for x in (node, node.args[0]))
+        shown.append(f"{node.attr[0].name} = {value:.5g} (pass {position + 1:.0f})")
+    where = f"in the sample with {', '.join(shown)}" if shown else ""
+    return ModelError(message, span, "\n".join(filter(None, [where, hint])))
+
+
+def _trace(
+    roots: Sequence[Node],
+    replay: Callable[[Sequence[Node]], np.ndarray],
+    carried: Mapping[int, Node] = {},
+) -> tuple[Node | None, float]:
+    """The node that made the NaN, and its argument, or what `carried` gives for its id."""
+    suspects: list[Node] = []
+
+    def mark(node: Node, args: list[Node]) -> Value:
+        keeps_payloads = node.op in ("where", "branch")
+        if node.dtype != F64 or keeps_payloads or node.op not in (*OPS, "draw", "opaque"):
+            return None
+        suspects.append(node)
+        return _marked(node, args, len(suspects), carried.get(node.id))
+
+    values = replay(rewrite(roots, mark))
+    for bits in values[np.isnan(values)].view(np.uint64).tolist():
         if number := (bits & (1 << 51) - 1) >> _DIGIT_BITS:
-            node = suspects[number - 1]
-            (argument,) = struct.unpack("d", struct.pack("Q", bits << 64 - _DIGIT_BITS & 2**64 - 1))
-            message = _cause(node, argument)
-            span = node.attr[0].span if node.op == "draw" else graph.sites.get(node.id, (span,))[0]
-            break
-    where = ", ".join(
-        f"{v.name} = {x:.6g}" for v, x in zip(shown, values[len(roots) :], strict=True)
-    )
-    advice = "truncate the input, or guard this with `if ... then ... else` or a condition"
-    return ModelError(message, span, f"in the sample with {where}\n{advice}" if where else advice)
+            digits = np.uint64(bits << 64 - _DIGIT_BITS & 2**64 - 1)
+            return suspects[number - 1], float(digits.view(np.float64))
+    return None, np.nan
 
 
-def _mark(node: Node, args: list[Node], suspects: list[Node]) -> Value:
-    passes_payloads = node.op in ("where", "branch")
-    if node.dtype != F64 or passes_payloads or node.op not in (*OPS, "draw", "opaque"):
-        return None
-    value = rebuild(node, args)
-    floats = [arg for arg in args if arg.dtype == F64]
-    suspects.append(node)
-    argument = args[2] if node.op == "checked" else floats[0] if floats else value
-    label = _QUIET_NAN | len(suspects) << _DIGIT_BITS
-    fresh = view(view(argument, U64) >> 64 - _DIGIT_BITS | label, F64)
-    cause = fresh
+def _marked(node: Node, args: list[Node], number: int, carried: Node | None) -> Value:
+    value: Value = rebuild(node, args)
+    floats: list[Value] = [arg for arg in args if arg.dtype == F64]
+    argument: Value = args[2] if node.op == "checked" else floats[0] if floats else value
+    digits = view(argument if carried is None else carried, U64) >> 64 - _DIGIT_BITS
+    cause = fresh = view(digits | _QUIET_NAN | number << _DIGIT_BITS, F64)
     for arg in reversed(floats):
         cause = np.where(np.isnan(arg), arg, cause)
     if node.op == "checked":  # an index out of range reads garbage, which is not the cause
@@ -92,6 +116,7 @@ def _cause(node: Node, argument: float) -> str:
     if node.op == "power":
         return f"{shown} to a power that is not a whole number is undefined"
     if node.op in _SIGNS:
-        return f"`{_SIGNS[node.op]}` is undefined here: its left side is {shown}, and its right side is zero or infinite too"
+        right = "0" if (node.op == "multiply") != (argument == 0) else "an infinity"
+        return f"{shown} {_SIGNS[node.op]} {right} is undefined"
     name = node.attr if node.op == "special" else _NAMES.get(node.op, node.op)
     return f"{name}({shown}{', …' * (len(node.args) > 1)}) is undefined"

@@ -42,7 +42,12 @@ def hill_index(sizes: np.ndarray, top: int) -> float:
 
 
 def judge_tail(
-    mean: Mean, level: Level, probes: Probes | None, probed: np.ndarray | None, weighting: str
+    mean: Mean,
+    level: Level,
+    probes: Probes | None,
+    probed: np.ndarray | None,
+    weighting: str,
+    subject: str,
 ) -> tuple[Uncertain, Verdict | None]:
     """A term's mean, widened by what `probed` shows outside the samples, and any verdict on it.
 
@@ -57,7 +62,7 @@ def judge_tail(
         if weighted:
             advice = _WIDEN if weighting == "laws" else "Try more samples, or `plain`"
             return Verdict("bad-weights", f"Weight times value {seen}. {advice}.", final)
-        return Verdict("heavy-tail", f"The quantity {seen}. {_TRIM}.", final, exists)
+        return Verdict("heavy-tail", f"{subject} {seen}. {_TRIM}.", final, exists)
 
     verdict = None
     if probes and probed is not None:
@@ -68,10 +73,12 @@ def judge_tail(
         if weighting != "warp":
             low, high = min(mean.lowest.min(), 0), max(mean.highest.max(), 0)
             below, above = probes.beyond(probed, low, high)
-            if max(below, above) > max(estimate.half_width(level), 1e-12):
+            # Less than this is covered by widening: a design's error can be very small indeed.
+            plain = 0.0 if estimate.plain is None or weighting else math.hypot(*estimate.plain)
+            if max(below, above) > max(2 * estimate.half_width(level), plain, 1e-12):
                 seen = "has a mean that hangs on values too rare to have been sampled"
                 verdict = flag(bool(weighting), seen)
-            below, above = estimate.below + below, estimate.above + above
+            below, above = estimate.below + 1.5 * below, estimate.above + 1.5 * above
             estimate = dataclasses.replace(estimate, below=below, above=above)
 
     # The very top must agree, or a bounded jackpot that is sampled often enough would be flagged.
