@@ -4,6 +4,7 @@ A `console` block is a transcript of `$ ppl ...` commands, run from the top of t
 output is compared apart from digits, bars and spacing, which vary; `...` stands for any lines.
 """
 
+import dataclasses
 import re
 import shlex
 import shutil
@@ -13,6 +14,7 @@ import pytest
 
 import ppl
 from ppl.cli import execute
+from ppl.estimation import results
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -39,9 +41,9 @@ def scratch_checkout(tmp_path, monkeypatch):
 @pytest.mark.parametrize("text", each("mc"))
 def test_model_runs(text):
     model = ppl.compile(text)
-    results = model.run(seed=1)
-    assert len(results) or model.sample(10, seed=1)
-    assert all(result.status == "ok" or result.status in text for result in results), str(results)
+    run = model.run(seed=1)
+    assert len(run) or model.sample(10, seed=1)
+    assert all(result.status == "ok" or result.status in text for result in run), str(run)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
@@ -76,6 +78,13 @@ def test_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_json_page_names_every_field():
+    page = (ROOT / "docs/json.md").read_text(encoding="utf-8")
+    records = [record for record in vars(results).values() if dataclasses.is_dataclass(record)]
+    names = {field.name for record in records for field in dataclasses.fields(record)}
+    assert len(names) > 30 and [name for name in names if f"`{name}`" not in page] == []
 
 
 def test_readme_lists_every_page():

@@ -185,7 +185,7 @@ def regions_table(estimate: Estimate) -> Table:
 def effort(section: Section) -> str:
     """How the results were computed: `antithetic, gain 1.01, 1,000,000 samples, 0.04 s`."""
     results = section.results
-    parts = [" or ".join(dict.fromkeys(" + ".join(r.method) or "exact" for r in results))]
+    parts = [" or ".join(dict.fromkeys(" + ".join(r.method) or "not run" for r in results))]
     gain = section.first.gain
     if section.single and finite(gain) and section.first.method != ["plain"]:
         parts.append(f"gain {plain(float(f'{gain:.3g}'), 3)}")

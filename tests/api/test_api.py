@@ -134,7 +134,8 @@ def test_slow_libraries_stay_off_the_usual_path():
     script = """
 import sys, ppl
 assert "numpy" not in sys.modules
-print(ppl.compile("x ~ Weibull(2,1) truncated [0,3]; estimate E[exp(x^2)] antithetic samples 1e6").run())
+model = ppl.compile("x ~ Weibull(2,1) truncated [0,3]; estimate E[exp(x^2)] antithetic")
+print(model.run(samples=1e6))
 slow = {"scipy.stats", "scipy.optimize", "matplotlib", "pyarrow", "openpyxl", "distributed"}
 assert not slow & set(sys.modules), slow & set(sys.modules)
 """
