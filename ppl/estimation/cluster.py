@@ -187,7 +187,7 @@ def _pack(value: object) -> bytes:
 
 
 def _shares(blocks: Iterator[Block], threads: int) -> Iterator[list[Block]]:
-    """Runs of blocks, long enough to hide a task's cost, and even, so that a round ends together."""
+    """Runs of blocks: long enough to hide a task's cost, and even, so threads end together."""
     while some := list(itertools.islice(blocks, threads * _BLOCKS_PER_TASK)):
         size = -(-len(some) // threads)
         yield from (some[start : start + size] for start in range(0, len(some), size))

@@ -61,7 +61,7 @@ class Job:
 
 @functools.cache
 def software(blocked: frozenset[str]) -> frozenset[str]:
-    """ppl and its plugins. Two checkouts share a version, so the code that runs blocks is hashed."""
+    """ppl and its plugins. Checkouts share a version, so the code that runs blocks is hashed."""
     package, digest = Path(__file__).parent.parent, hashlib.sha256()
     for path in sorted([*package.glob("backend/**/*.py"), *package.glob("graph/**/*.py")]):
         digest.update(path.read_text(encoding="utf-8").encode())

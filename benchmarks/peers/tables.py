@@ -1,0 +1,48 @@
+"""Tables that the peers build once, outside their time."""
+
+import numpy as np
+from scipy import interpolate, special, stats
+
+from benchmarks.workloads import VALUES, WEIGHTS
+
+REACH, PIECES = 8.5, 1024
+GAMMA, BETA = stats.gamma(2.5), stats.beta(2, 5)
+
+
+def alias(weights):
+    """Walker's table: outcome i stays with probability `keep[i]`, or becomes `other[i]`."""
+    keep, other = weights * len(weights) / weights.sum(), np.arange(len(weights))
+    small, large = list(np.flatnonzero(keep < 1)), list(np.flatnonzero(keep >= 1))
+    while small and large:
+        low, high = small.pop(), large.pop()
+        other[low] = high
+        keep[high] -= 1 - keep[low]
+        (small if keep[high] < 1 else large).append(high)
+    return keep, other
+
+
+def outcomes(values, weights):
+    """With v = u * size and i = floor(v), the outcome is `pairs[2 * i + (v >= cut[i])]`."""
+    keep, other = alias(weights)
+    return keep + np.arange(len(keep)), np.column_stack([values, values[other]]).ravel()
+
+
+def from_normal(law):
+    """Cubic pieces from a normal score straight to the law's value, which saves the normal cdf."""
+    z = np.linspace(-REACH, REACH, PIECES + 1)
+    values = np.where(z < 0, law.ppf(special.ndtr(z)), law.isf(special.ndtr(-z)))
+    return np.ascontiguousarray(interpolate.CubicSpline(np.arange(PIECES + 1), values).c.T)
+
+
+def ziggurat(density, inverse, edge, area):
+    """The right edges and heights of 256 layers (Marsaglia and Tsang, 2000)."""
+    edges = [area / density(edge), edge]
+    while len(edges) < 256:
+        edges.append(inverse(density(edges[-1]) + area / edges[-1]))
+    edges = np.array([*edges, 0.0])
+    return edges, density(edges)
+
+
+TABLE = outcomes(VALUES, WEIGHTS)
+COUNTS = outcomes(np.arange(160), stats.poisson(50).pmf(np.arange(160)))
+GAMMA_PIECES, BETA_PIECES = from_normal(GAMMA), from_normal(BETA)

@@ -1,0 +1,209 @@
+"""The workloads in Numba, with prange and fastmath.
+
+Numba's own generator is a Mersenne Twister behind a function call, so these inline SplitMix64 and
+ziggurats instead. Each takes the generator's state, and returns it with the outcome.
+"""
+
+import math
+
+import numba
+import numpy as np
+
+from benchmarks.peers import tables
+from benchmarks.peers.tables import BETA_PIECES, GAMMA_PIECES, PIECES, REACH
+from benchmarks.timing import CORES, Answer, timed
+from benchmarks.workloads import (
+    CUSTOMERS,
+    DISCOUNT,
+    DRIFT,
+    EXPOSURES,
+    STEPS,
+    THRESHOLDS,
+    VOLATILITY,
+)
+
+jit = numba.njit(fastmath=True, error_model="numpy", forceinline=True)
+rarely = numba.njit(fastmath=True, error_model="numpy")
+U = np.uint64
+
+NORMAL_X, NORMAL_Y = tables.ziggurat(
+    lambda x: np.exp(-x * x / 2),
+    lambda y: np.sqrt(-2 * np.log(y)),
+    3.6541528853610088,
+    4.92867323399e-3,
+)
+DECAY_X, DECAY_Y = tables.ziggurat(
+    lambda x: np.exp(-x), lambda y: -np.log(y), 7.69711747013104972, 3.949659822581572e-3
+)
+CUT, PAIRS = tables.TABLE
+COUNT_CUT, COUNT_PAIRS = tables.COUNTS
+
+
+@jit
+def bits(state):
+    state += U(0x9E3779B97F4A7C15)
+    z = (state ^ state >> U(30)) * U(0xBF58476D1CE4E5B9)
+    z = (z ^ z >> U(27)) * U(0x94D049BB133111EB)
+    return state, z ^ z >> U(31)
+
+
+@jit
+def uniform(state, low=0.0, high=1.0):
+    state, word = bits(state)
+    return state, low + np.int64(word >> U(11)) * ((high - low) * 2.0**-53)
+
+
+@jit
+def normal(state):
+    while True:
+        state, word = bits(state)
+        layer = word & U(255)
+        x = (np.int64(word) >> 11) * 2.0**-52 * NORMAL_X[layer]
+        if abs(x) < NORMAL_X[layer + U(1)]:
+            return state, x
+        state, x, kept = _normal_edge(state, layer, x)
+        if kept:
+            return state, x
+
+
+@rarely
+def _normal_edge(state, layer, x):
+    while layer == 0:
+        state, u = uniform(state)
+        state, v = uniform(state)
+        excess = -math.log(1 - u) / NORMAL_X[1]
+        if -2 * math.log(1 - v) > excess**2:
+            return state, math.copysign(NORMAL_X[1] + excess, x), True
+    state, y = uniform(state, NORMAL_Y[layer], NORMAL_Y[layer + U(1)])
+    return state, x, y < math.exp(-x * x / 2)
+
+
+@jit
+def exponential(state):
+    passed = 0.0
+    while True:
+        state, word = bits(state)
+        layer = word & U(255)
+        x = np.int64(word >> U(11)) * 2.0**-53 * DECAY_X[layer]
+        if x < DECAY_X[layer + U(1)]:
+            return state, passed + x
+        if layer == 0:
+            passed += DECAY_X[1]
+            continue
+        state, y = uniform(state, DECAY_Y[layer], DECAY_Y[layer + U(1)])
+        if y < math.exp(-x):
+            return state, passed + x
+
+
+@jit
+def outcome(state, cut, pairs):
+    state, v = uniform(state, 0.0, len(cut))
+    row = np.uint32(v)
+    return state, pairs[U(2) * row + U(v >= cut[row])]
+
+
+@jit
+def marginal(pieces, z):
+    t = (z + REACH) * (PIECES / (2 * REACH))
+    i = np.uint32(min(max(t, 0), PIECES - 1))
+    t -= i
+    return ((pieces[i, 0] * t + pieces[i, 1]) * t + pieces[i, 2]) * t + pieces[i, 3]
+
+
+@jit
+def weibull(state):
+    square = 10.0
+    while square > 9:
+        state, square = exponential(state)
+    return state, math.exp(math.sqrt(square) ** 2)
+
+
+@jit
+def borehole(state):
+    state, z = normal(state)
+    rw = 0.1 + 0.0161812 * z
+    state, z = normal(state)
+    g = 7.71 + 1.0056 * z - math.log(abs(rw))
+    state, tu = uniform(state, 63070, 115600)
+    state, hu = uniform(state, 990, 1110)
+    state, tl = uniform(state, 63.1, 116)
+    state, hl = uniform(state, 700, 820)
+    state, length = uniform(state, 1120, 1680)
+    state, kw = uniform(state, 9855, 12045)
+    return state, 2 * np.pi * tu * (hu - hl) / (g * (1 + tu / tl) + 2 * length * tu / (rw**2 * kw))
+
+
+@jit
+def table(state):
+    return outcome(state, CUT, PAIRS)
+
+
+@jit
+def copula(state):
+    state, a = normal(state)
+    state, b = normal(state)
+    return state, marginal(GAMMA_PIECES, a) * marginal(BETA_PIECES, 0.6 * a + 0.8 * b)
+
+
+@jit
+def asian(state):
+    s, total = 100.0, 0.0
+    for _ in range(STEPS):
+        state, z = normal(state)
+        s *= math.exp(DRIFT + VOLATILITY * z)
+        total += s
+    return state, DISCOUNT * max(total / STEPS - 100, 0)
+
+
+@jit
+def claims(state):
+    state, count = outcome(state, COUNT_CUT, COUNT_PAIRS)
+    total = 0.0
+    for _ in range(count):
+        state, z = normal(state)
+        total += math.exp(z)
+    return state, max(total - 90, 0)
+
+
+@jit
+def queue(state):
+    wait = total = 0.0
+    for _ in range(CUSTOMERS):
+        state, gap = exponential(state)
+        state, z = normal(state)
+        wait = max(wait + math.exp(0.5 * z - 0.4) - gap, 0)
+        total += wait
+    return state, total / CUSTOMERS
+
+
+@jit
+def credit(state):
+    state, market = normal(state)
+    loss = 0.0
+    for i in range(len(EXPOSURES)):
+        state, own = normal(state)
+        loss += EXPOSURES[i] * (0.6 * market + 0.8 * own < THRESHOLDS[i])
+    return state, max(loss - 30, 0)
+
+
+def ways(name):
+    sample, seeds = globals()[name], np.random.SeedSequence(1).generate_state(CORES, U)
+
+    @numba.njit(parallel=True, fastmath=True, error_model="numpy")
+    def sums(seeds, each):
+        total = squares = 0.0
+        for thread in numba.prange(len(seeds)):
+            state, own_total, own_squares = seeds[thread], 0.0, 0.0
+            for _ in range(each):
+                state, y = sample(state)
+                own_total += y
+                own_squares += y * y
+            total += own_total
+            squares += own_squares
+        return total, squares
+
+    def run(n):
+        each = n // CORES + 1
+        return timed(lambda: Answer.of(*sums(seeds, each), each * CORES), each * CORES)
+
+    return {"prange": run}
