@@ -4,8 +4,6 @@ The pair's errors cancel where the quantity rises or falls with each uniform, so
 monotone. Errors are taken over pairs.
 """
 
-import numpy as np
-
 from ppl.plugin import SAMPLE, Address, Decline, Guarantee, Method, Options, Point, Problem
 
 
@@ -19,4 +17,4 @@ def ppl_method(problem: Problem, options: Options | None) -> Method | Decline:
 
 def _mirrored(address: Address) -> Point:
     """Flipping every bit turns u into exactly 1 - u."""
-    return Point.from_bits(address.bits(paired=True) ^ np.subtract(0, SAMPLE & 1))
+    return Point.from_bits(address.bits(paired=True) ^ 0 - (SAMPLE & 1))

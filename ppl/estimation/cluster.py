@@ -127,14 +127,14 @@ def _reaching_scheduler() -> Iterator[None]:
         message = "one task ended every worker that ran it; their logs may say why"
         raise ConnectionError(message) from None
     except (CancelledError, OSError) as error:
-        raise ConnectionError(f"the Dask scheduler was lost: {_first_line(error)}") from error
+        raise ConnectionError(f"the Dask scheduler was lost: {_gist(error)}") from error
     except Exception as error:
-        message = f"the Dask cluster could not take the run: {_first_line(error)}"
+        message = f"the Dask cluster could not take the run: {_gist(error)}"
         raise ConnectionError(f"{message}. {worker.ADVICE}") from error
 
 
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+def _gist(error: BaseException) -> str:
+    return re.split(r"\.\s|\.$|\n", str(error).strip())[0] or type(error).__name__
 
 
 def _connect(address: str) -> Any:
@@ -165,7 +165,7 @@ def _connect(address: str) -> Any:
         return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
         late = isinstance(error, TimeoutError)
-        why = f"nothing in {_CONNECT_SECONDS:g} seconds" if late else _first_line(error)
+        why = f"nothing in {_CONNECT_SECONDS:g} seconds" if late else _gist(error)
         raise ConnectionError(
             f"no Dask scheduler answers at {address} ({why}); `dask scheduler` prints its address"
         ) from None

@@ -13,7 +13,7 @@ from ppl.estimation.tally import Tally
 from ppl.estimation.tracker import Look, Tracker
 from ppl.estimation.uncertain import Level, Uncertain, correlation, linear, ratio
 from ppl.estimation.verdicts import Verdict, gravest
-from ppl.graph.bounds import Bounds, bounds
+from ppl.graph.bounds import Bounds, bounds, can_jump
 from ppl.graph.node import Value
 
 
@@ -108,17 +108,22 @@ class MomentTracker(Tracker):
             return estimate, Verdict("no-hits", "A correlation needs both of its values to vary.")
         if low == high and kind in ("E", "P"):
             return Uncertain(low, estimate.errors * 0, limits=self.limits), None
-        never = kind in ("E", "P") and estimate.value == 0 and not len(first.sizes)
-        always = kind == "P" and estimate.value == 1 and estimate.stderr < 1e-12
-        if never or always:
-            below, above = (
-                gap and gap * unseen for gap in (estimate.value - low, high - estimate.value)
-            )
-            estimate = dataclasses.replace(estimate, below=below, above=above)
-        if not never:
+        if kind not in ("E", "P") or (len(first.sizes) and not _always(estimate, kind)):
             return estimate, None
-        seen = "The event was never seen" if kind == "P" else "Every sample was zero"
+        if kind == "E" and not can_jump(self.roots[0]):
+            return estimate, None
+        below, above = (
+            gap and gap * unseen for gap in (estimate.value - low, high - estimate.value)
+        )
+        estimate = dataclasses.replace(estimate, below=below, above=above)
+        if estimate.value != 0 and math.isfinite(below + above):
+            return estimate, None
+        seen = "The event was never seen" if kind == "P" else "No other value was ever seen"
         return estimate, Verdict("no-hits", f"{seen}. {self.advice}")
+
+
+def _always(estimate: Uncertain, kind: str) -> bool:
+    return kind == "P" and estimate.value == 1 and estimate.stderr < 1e-12
 
 
 def _covariance(x: Uncertain, y: Uncertain, xy: Uncertain) -> Uncertain:

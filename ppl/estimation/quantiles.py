@@ -47,9 +47,8 @@ class QuantileTracker(Tracker):
     def formulas(self, values: list[Value], look: Look) -> list[Value]:
         """The bins give the estimate. These show the largest weight in the tail, and excess."""
         excess = (self.sign * values[0] - look(self.centres[0])) * look(self.scales[0])
-        return [np.where(excess >= 0, 1.0, 0.0)] + [np.maximum(excess, 0.0)] * (
-            self.statistic.kind == "CVaR"
-        )
+        in_tail = np.where(excess >= 0, 1.0, 0.0)
+        return [in_tail, np.maximum(excess, 0.0)] if self.statistic.kind == "CVaR" else [in_tail]
 
     def centre(self, values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
         n = len(values)
@@ -117,9 +116,8 @@ class QuantileTracker(Tracker):
         spread = level.t * slope * math.hypot(*errors)
         slack = np.nan_to_num([value - low - spread, high - value - spread], posinf=math.inf)
         below, above = slack.tolist()
-        return Uncertain(
-            value, slope * errors, np.array([slope * plain]), below, above, self.limits
-        ), margin
+        plains = np.array([slope * plain])
+        return Uncertain(value, slope * errors, plains, below, above, self.limits), margin
 
     def _tail_mean(
         self, binned: Binned, q: Uncertain, margin: float, tally: Tally, level: Level, term: Mean

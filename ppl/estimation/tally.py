@@ -89,6 +89,6 @@ class Tally:
 
     def scatter(self, totals: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """Each replicate's part in the error of Σtotals / Σsizes. Their norm is the standard error."""
-        used = np.count_nonzero(self.counts)
+        used = int(np.count_nonzero(self.counts))
         residuals = totals - totals.sum() / sizes.sum() * sizes
         return np.asarray(residuals / sizes.sum() * np.sqrt(used / max(used - 1, 1)))

@@ -183,9 +183,8 @@ class Tracker(abc.ABC):
                 own[k] = mean._replace(estimate=estimate)
                 verdicts.append(verdict)
         estimate, verdict = self.conclude(own, tally, level)
-        if (
-            verdict and verdict.status == "no-hits"
-        ):  # that the rest is unsampled goes without saying
+        if verdict and verdict.status == "no-hits":
+            # That the rest is unsampled goes without saying.
             verdicts = [found for found in verdicts if found and found.final]
         return estimate, gravest([*verdicts, verdict])
 

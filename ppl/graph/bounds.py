@@ -13,6 +13,7 @@ ANY: Bounds = (-math.inf, math.inf)
 
 _RISING = {"exp", "expm1", "floor", "ceil", "round", "sign", "tanh", "arctan", "sinh", "ndtr"}
 _RISING |= {"minimum", "maximum", "add"}
+_SWITCHES = {"lt", "le", "eq", "minimum", "maximum", "floor", "ceil", "round", "sign", "opaque"}
 _RISING_FROM = {"sqrt": 0.0, "log": 0.0, "log2": 0.0, "log10": 0.0, "log1p": -1.0}
 
 
@@ -87,3 +88,16 @@ def _truth(low: float, high: float) -> tuple[bool, bool]:
 def _product(first: Bounds, second: Bounds) -> Bounds:
     corners = [x * y if x and y else 0.0 for x in first for y in second]
     return min(corners), max(corners)
+
+
+def can_jump(root: Node) -> bool:
+    """Whether `root` may be constant over most samples and yet not over all."""
+    for node in order([root], lambda node: node.random):
+        if node.op == "draw":
+            law = node.attr[0].law
+            low, high = _step(node, [])
+            if law.size is None and not law.continuous and low < high:
+                return True
+        elif node.op in _SWITCHES:
+            return True
+    return False

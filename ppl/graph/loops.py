@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ppl.errors import Span
-from ppl.graph.node import Node, Value, as_node, const, make, number
+from ppl.graph.node import Node, Value, apply, as_node, const, make, number
 from ppl.graph.ops import BOOL, F64
 from ppl.graph.walk import order
 
@@ -107,7 +107,7 @@ class Loop:
             value, flag = self.finals([state])[0], self.count
         else:
             value, flag = self.finals([state, self._undefined])
-        return as_node(np.where(np.isnan(flag), flag, value))
+        return as_node(apply("where", flag != flag, flag, value))
 
     def finals(self, wanted: Sequence[Node]) -> list[Node]:
         """Several states after the last pass, with no check that the loop's ends were defined."""

@@ -69,9 +69,10 @@ class Context:
         loop = Loop(np.where(where, limit, 0))
         address = dataclasses.replace(_inside(self._next(), loop.counter, None), retried=True)
         accepted, value = attempt(self._within(address))
-        loop.stop_when(as_node(accepted))
+        accepted = as_node(accepted)
+        loop.stop_when(accepted)
         kept, count = loop.carry(np.nan), loop.carry(0.0)
-        loop.advance(kept, np.where(as_node(accepted), value, np.nan))
+        loop.advance(kept, np.where(accepted, value, np.nan))
         loop.advance(count, loop.counter + 1)
         self.attempts.extend(loop.finals([count]))
         return loop.finals([kept])[0]

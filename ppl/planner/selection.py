@@ -65,7 +65,8 @@ class Selection:
 
     def trace(self, problem: Problem) -> tuple[Points, Value]:
         """The uniforms that the samplers get, and the log weight of a warp, if there is one."""
-        points, log_weight = independent, None
+        points: Points = independent
+        log_weight = None
         for name, method in self.methods:
             if method.points:
                 points = functools.partial(_guarded, name, method.points)

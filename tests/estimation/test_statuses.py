@@ -154,3 +154,20 @@ def test_a_samplers_own_check_is_shown(answer):
     model = "x ~ Uniform(0, u) via rejection(proposal=Uniform(0, 1), bound=2); estimate E[x]"
     with pytest.raises(ppl.ModelError, match=r"`x` could not be drawn.*bound"):
         answer(U + model)
+
+
+def test_a_constant_that_could_jump_is_not_exact(answer):
+    result = answer(f"{U} estimate E[1 + 1e6 * (abs(u - 0.3) < 5e-7)] plain samples 1e4")
+    assert result.low <= 2 <= result.high
+
+
+@pytest.mark.parametrize(
+    ("model", "value"),
+    [
+        ("for i in 1..3 { x[i] ~ PERT(80, 80, 80) }; estimate E[sum(x)]", 240),
+        (f"{Z} w ~ Normal(0, 1); couple z, w with GaussianCopula(1); estimate E[abs(z - w)]", 0),
+    ],
+)
+def test_a_constant_that_cannot_is(answer, model, value):
+    result = answer(model)
+    assert (result.status, result.low, result.high) == ("ok", value, value)
