@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator, Sequence
 from ppl.backend import load
 from ppl.backend.program import Block, Output
 from ppl.errors import ModelError
-from ppl.estimation.describe import DescribeQuestion
-from ppl.estimation.estimate import EstimateQuestion
 from ppl.estimation.executors import Executor, Runner
-from ppl.estimation.probes import probe
-from ppl.estimation.question import Question, Reading
+from ppl.estimation.intervals.probes import probe
+from ppl.estimation.intervals.tracker import Bench
+from ppl.estimation.questions.describe import DescribeQuestion
+from ppl.estimation.questions.estimate import EstimateQuestion
+from ppl.estimation.questions.question import Question, Reading
+from ppl.estimation.questions.sensitivity import SensitivityQuestion
 from ppl.estimation.schedule import Schedule
-from ppl.estimation.sensitivity import SensitivityQuestion
 from ppl.estimation.tally import Tally
-from ppl.estimation.tracker import Bench
 from ppl.estimation.undefined import explain_undefined
 from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.model import Graph, Variable

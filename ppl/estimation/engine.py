@@ -11,9 +11,9 @@ import numpy as np
 
 from ppl.estimation.batch import QUESTIONS, Batch
 from ppl.estimation.executors import Executor
-from ppl.estimation.question import Question, Reading
+from ppl.estimation.intervals.verdicts import Verdict
+from ppl.estimation.questions.question import Question, Reading
 from ppl.estimation.results import Result
-from ppl.estimation.verdicts import Verdict
 from ppl.graph.model import Graph, Scenario, Variable, variables_of
 from ppl.planner.problem import Problem, Survey, roots_of
 from ppl.planner.registry import Registry, blamed_on

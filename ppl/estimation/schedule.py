@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ppl.estimation.question import Reading
+from ppl.estimation.questions.question import Reading
 from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.model import Query
 from ppl.planner.methods import REPLICATES

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import ppl
-from ppl.estimation.uncertain import Level
+from ppl.estimation.intervals.uncertain import Level
 
 Z = "z ~ Normal(0, 1); w ~ Gamma(2, 1);"
 

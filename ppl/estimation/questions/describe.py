@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from ppl.estimation.binned import Binned
-from ppl.estimation.estimate import reported
-from ppl.estimation.quantiles import FOCUS, QuantileTracker
-from ppl.estimation.question import Lower, Question, Reading
+from ppl.estimation.intervals.binned import Binned
+from ppl.estimation.intervals.quantiles import FOCUS, QuantileTracker
+from ppl.estimation.intervals.uncertain import Level, Uncertain
+from ppl.estimation.intervals.verdicts import Verdict, gravest
+from ppl.estimation.questions.estimate import reported
+from ppl.estimation.questions.question import Lower, Question, Reading
+from ppl.estimation.questions.shape import cumulative, histogram
+from ppl.estimation.questions.shortest import shortest
 from ppl.estimation.results import Description, Histogram, Number
-from ppl.estimation.shape import cumulative, histogram
-from ppl.estimation.shortest import shortest
 from ppl.estimation.tally import Tally
-from ppl.estimation.uncertain import Level, Uncertain
-from ppl.estimation.verdicts import Verdict, gravest
 
 PERCENTILES = ("1", "2.5", "5", "10", "20", "25", "50", "75", "80", "90", "95", "97.5", "99")
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ppl.estimation.intervals.uncertain import Level, Uncertain
 from ppl.estimation.tally import Sinks, Tally
-from ppl.estimation.uncertain import Level, Uncertain
 from ppl.graph.lanes import partner
 from ppl.graph.node import Node, Value, as_node
 

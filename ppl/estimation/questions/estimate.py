@@ -11,12 +11,12 @@ import numpy as np
 
 from ppl.backend import evaluate
 from ppl.errors import ModelError
-from ppl.estimation.question import Lower, Question, Reading
+from ppl.estimation.intervals.tracker import Tracker
+from ppl.estimation.intervals.uncertain import Level, Uncertain, finite, linear
+from ppl.estimation.intervals.verdicts import Verdict, gravest
+from ppl.estimation.questions.question import Lower, Question, Reading
 from ppl.estimation.results import Estimate, Number
 from ppl.estimation.tally import Tally
-from ppl.estimation.tracker import Tracker
-from ppl.estimation.uncertain import Level, Uncertain, finite, linear
-from ppl.estimation.verdicts import Verdict, gravest
 from ppl.graph.bounds import bounds
 from ppl.graph.lanes import SAMPLE
 from ppl.graph.model import Query, Statistic, statistic

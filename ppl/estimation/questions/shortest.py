@@ -12,8 +12,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import polynomial
 
-from ppl.estimation.binned import Binned
-from ppl.estimation.uncertain import Level, Uncertain
+from ppl.estimation.intervals.binned import Binned
+from ppl.estimation.intervals.uncertain import Level, Uncertain
 from ppl.graph.bounds import Bounds
 
 _CANDIDATES = 200

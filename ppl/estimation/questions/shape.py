@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ppl.estimation.binned import Binned
+from ppl.estimation.intervals.binned import Binned
 from ppl.estimation.results import Histogram
 
 _BARS = 48

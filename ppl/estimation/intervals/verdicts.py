@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppl.estimation.means import Mean
-from ppl.estimation.probes import Probes
+from ppl.estimation.intervals.means import Mean
+from ppl.estimation.intervals.probes import Probes
+from ppl.estimation.intervals.uncertain import Level, Uncertain
 from ppl.estimation.results import Status
-from ppl.estimation.uncertain import Level, Uncertain
 
 _NO_VARIANCE, _NO_MEAN = 0.49, 0.98
 _TRIM = "Truncate the input that drives it, or ask for a quantile or a probability"

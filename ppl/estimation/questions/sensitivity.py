@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from ppl.errors import ModelError
-from ppl.estimation.estimate import reported
-from ppl.estimation.means import Term
-from ppl.estimation.question import Lower, Question, Reading
+from ppl.estimation.intervals.means import Term
+from ppl.estimation.intervals.tracker import Tracker
+from ppl.estimation.intervals.uncertain import Uncertain, correlation, ratio
+from ppl.estimation.intervals.verdicts import Verdict
+from ppl.estimation.questions.estimate import reported
+from ppl.estimation.questions.question import Lower, Question, Reading
 from ppl.estimation.results import Sensitivity
 from ppl.estimation.tally import Tally
-from ppl.estimation.tracker import Tracker
-from ppl.estimation.uncertain import Uncertain, correlation, ratio
-from ppl.estimation.verdicts import Verdict
 from ppl.graph.loops import stored
 from ppl.graph.model import Scenario, Statistic, variables_of
 from ppl.graph.node import Node, Value

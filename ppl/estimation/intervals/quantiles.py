@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from ppl.estimation.binned import Binned, Grid
-from ppl.estimation.means import Mean, Means
+from ppl.estimation.intervals.binned import Binned, Grid
+from ppl.estimation.intervals.means import Mean, Means
+from ppl.estimation.intervals.tracker import Bench, Look, Tracker
+from ppl.estimation.intervals.uncertain import Level, Uncertain, linear
+from ppl.estimation.intervals.verdicts import Verdict, gravest
 from ppl.estimation.tally import Tally
-from ppl.estimation.tracker import Bench, Look, Tracker
-from ppl.estimation.uncertain import Level, Uncertain, linear
-from ppl.estimation.verdicts import Verdict, gravest
 from ppl.graph.bounds import bounds
 from ppl.graph.model import Statistic
 from ppl.graph.node import Value

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ppl.estimation.means import Mean, Means, Term
-from ppl.estimation.probes import Probes
+from ppl.estimation.intervals.means import Mean, Means, Term
+from ppl.estimation.intervals.probes import Probes
+from ppl.estimation.intervals.uncertain import Level, Uncertain
+from ppl.estimation.intervals.verdicts import Verdict, gravest, judge_tail
 from ppl.estimation.tally import Sinks, Tally
-from ppl.estimation.uncertain import Level, Uncertain
-from ppl.estimation.verdicts import Verdict, gravest, judge_tail
 from ppl.graph.lanes import parameter
 from ppl.graph.logic import branch
 from ppl.graph.model import Statistic

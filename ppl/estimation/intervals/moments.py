@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
-from ppl.estimation.means import Mean
+from ppl.estimation.intervals.means import Mean
+from ppl.estimation.intervals.tracker import Look, Tracker
+from ppl.estimation.intervals.uncertain import Level, Uncertain, correlation, linear, ratio
+from ppl.estimation.intervals.verdicts import Verdict, gravest
 from ppl.estimation.tally import Tally
-from ppl.estimation.tracker import Look, Tracker
-from ppl.estimation.uncertain import Level, Uncertain, correlation, linear, ratio
-from ppl.estimation.verdicts import Verdict, gravest
 from ppl.graph.bounds import Bounds, bounds, can_jump
 from ppl.graph.node import Value
 

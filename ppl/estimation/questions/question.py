@@ -11,14 +11,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ppl.errors import ModelError
-from ppl.estimation.means import Mean, Means
-from ppl.estimation.moments import MomentTracker
-from ppl.estimation.quantiles import QuantileTracker
+from ppl.estimation.intervals.means import Mean, Means
+from ppl.estimation.intervals.moments import MomentTracker
+from ppl.estimation.intervals.quantiles import QuantileTracker
+from ppl.estimation.intervals.tracker import Bench, Tracker
+from ppl.estimation.intervals.uncertain import Level, Uncertain, regressed
+from ppl.estimation.intervals.verdicts import Verdict
 from ppl.estimation.results import Result
 from ppl.estimation.tally import Tally
-from ppl.estimation.tracker import Bench, Tracker
-from ppl.estimation.uncertain import Level, Uncertain, regressed
-from ppl.estimation.verdicts import Verdict
 from ppl.graph.model import Statistic
 from ppl.graph.node import Node
 from ppl.planner.problem import DEFAULT_WITHIN, Problem

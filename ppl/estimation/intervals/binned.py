@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ppl.backend.program import Bins
-from ppl.estimation.tracker import Bench
+from ppl.estimation.intervals.tracker import Bench
 from ppl.graph.node import Node, Table, Value, as_node, astype
 from ppl.graph.ops import F64, U32
 
