@@ -16,15 +16,19 @@ HANDLING = 300
 
 _NORMAL = 60  # additions
 _LOOK = 2**14  # numbers
-_FEWEST_HITS = 100
+_FEWEST_HITS = 500
 _CRITICAL = 2.0
 
 
 class Need(NamedTuple):
-    """A statistic that hangs on something rare, its usual value, and the plain samples it takes."""
+    """A statistic that hangs on something rare, and the value that it usually averages.
+
+    Plain sampling would meet the rare thing with about this `chance`, and take this many `samples`.
+    """
 
     statistic: Statistic
     baseline: float
+    chance: float
     samples: float
 
 
@@ -51,14 +55,13 @@ def search_work(problem: Problem) -> float:
 
 
 def plain_work(problem: Problem, needs: list[Need]) -> float:
-    """What plain sampling would cost. It is unbounded if it would end with hardly a hit."""
+    """What plain sampling would cost. It is unbounded if the query's `samples` are too few."""
     samples, limit = max(need.samples for need in needs), problem.query.samples
-    if limit is not None:
-        precision = problem.query.within or DEFAULT_WITHIN
-        hits = limit / samples * (_CRITICAL / precision) ** 2
-        if hits < _FEWEST_HITS and (problem.query.within is None or problem.query.relative):
-            return math.inf
-        samples = limit if problem.query.within is None else min(samples, limit)
+    if limit is not None and problem.query.within is None:
+        hits = limit * min(need.chance for need in needs)
+        samples = limit if hits >= _FEWEST_HITS else math.inf
+    elif limit is not None and samples > limit:
+        samples = math.inf
     return samples * sample_work(problem)
 
 
@@ -68,29 +71,29 @@ def _need(problem: Problem, statistic: Statistic) -> Need | None:
     if statistic.condition is not None:
         column = column[values[statistic.condition.id] > 0]
     column = np.sort(column[np.isfinite(column)])
-    seen = max(len(column), 0.1) / count
+    seen = max(len(column), 1e-6) / count
     if statistic.kind in ("Quantile", "CVaR"):
         sign, tail = tail_of(statistic)
-        if tail * seen > rarity(problem):
-            return None
-        return Need(statistic, 0.0, _for_tail(problem, np.sort(sign * column), tail) / seen)
-    usual = float(column[len(column) // 2]) if len(column) else 0.0
-    plain = statistic.kind in ("E", "P") and statistic.condition is None
-    baseline = usual if plain else 0.0
+        samples = _for_tail(problem, np.sort(sign * column), tail) / seen
+        return Need(statistic, 0.0, tail * seen, samples) if tail * seen < rarity(problem) else None
+    if len(column) < 32 and statistic.condition is not None:
+        return Need(statistic, 0.0, seen, _samples(problem, 1.0, 1.0, unknown=True) / seen)
     if len(column) < 32:
-        return Need(statistic, baseline, _samples(problem, 1.0, 1.0, unknown=True) / seen)
-    unusual = np.count_nonzero(column != usual)
-    if unusual > rarity(problem) * count:
+        return None
+    usual = float(column[len(column) // 2])
+    baseline = usual if statistic.kind in ("E", "P") and statistic.condition is None else 0.0
+    unusual = int(np.count_nonzero(column != usual))
+    if unusual > rarity(problem) * count or (not unusual and usual and statistic.kind != "P"):
         return _uneven(problem, statistic, baseline)
-    mean, sd = column.mean(), column.std()
-    if unusual == 0:
-        sd = len(column) ** -0.5 / 10 if statistic.kind == "P" or usual == 0 else math.inf
-        mean = usual or sd * sd
-    if sd == math.inf:  # a constant so far: only a wider look can tell otherwise
-        return _uneven(problem, statistic, baseline)
-    if len(problem.query.statistics) > 1 or problem.query.formula.op != "parameter":
-        mean = mean - usual or sd * sd  # as in `1 - P[survives]`
-    return Need(statistic, baseline, _samples(problem, mean, sd) / seen)
+    # In a formula such as `1 - P[survives]`, the precision asked for may be that of the rare part.
+    alone = problem.query.formula.op == "parameter"
+    if unusual:
+        samples = _samples(problem, column.mean() - (0 if alone else usual), column.std())
+    elif problem.query.within is None or problem.query.relative:
+        samples = _samples(problem, 1.0, 1.0) if alone and usual else math.inf
+    else:  # the interval of no hits is about 3 / n wide, for values of about 1
+        samples = _samples(problem, 1.0, (len(column) * 10) ** -0.5) + 3 / problem.query.within
+    return Need(statistic, baseline, unusual / count, samples / seen)
 
 
 def _uneven(problem: Problem, statistic: Statistic, baseline: float) -> Need | None:
@@ -110,7 +113,8 @@ def _uneven(problem: Problem, statistic: Statistic, baseline: float) -> Need | N
     # A mean that still gathers mass 12 standard deviations out probably does not exist.
     if not least < spread < np.inf or weight @ (terms * (abs(z).max(axis=0) > 12)) > size / 100:
         return None
-    return Need(statistic, baseline, _samples(problem, abs(baseline) + size, size * spread**0.5))
+    samples = _samples(problem, abs(baseline) + size, size * spread**0.5)
+    return Need(statistic, baseline, 1 / spread, samples)
 
 
 def _for_tail(problem: Problem, rising: np.ndarray, tail: float) -> float:

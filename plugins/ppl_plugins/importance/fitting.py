@@ -19,6 +19,8 @@ from ppl_plugins.importance.shares import blend, claims_of, useful_shares
 from ppl_plugins.importance.steps import Steps
 from ppl_plugins.importance.terrain import Terrain
 
+_STRESS = 1.5
+"""Shapes are fitted to this power of the weights, which leans them towards the thinly covered."""
 _ROUNDS = 12
 _ENOUGH = 300  # effective samples
 _GOOD, _POOR = 8, 20  # unevenness
@@ -79,7 +81,7 @@ class Fitter:
         """One step of expectation maximisation."""
         hits = np.flatnonzero(sample.mass > 0)
         z, mass, densities = sample.z[:, hits], sample.mass[hits], densities[:, hits]
-        shares, evened = useful_shares(mixture, densities, mass), _evened(mass)
+        shares, evened = useful_shares(mixture, densities, mass), _evened(mass**_STRESS)
         claims = claims_of(shares, densities) * evened
         kept = [place for place in np.flatnonzero(shares[: len(mixture.normals)]) if place]
         fitted = [_normal(mixture.normals[place], z, claims[place]) for place in kept]

@@ -32,7 +32,7 @@ class Sample:
         cls, terrain: Terrain, needs: Sequence[Need], z: np.ndarray, weight: np.ndarray
     ) -> Sample:
         values = terrain.values(z)
-        found = {s: influence(s, values, weight, baseline) for s, baseline, _ in needs}
+        found = {s: influence(s, values, weight, baseline) for s, baseline, *_ in needs}
         wanted = [need for each in found.values() for need in each.needs]
         target = sum(wanted, np.zeros_like(weight)) / max(len(wanted), 1)
         return cls(z, weight, values, {s: each.terms for s, each in found.items()}, target)

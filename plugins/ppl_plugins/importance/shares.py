@@ -45,8 +45,9 @@ def useful_shares(mixture: Mixture, densities: np.ndarray, mass: np.ndarray) -> 
     square = drawn.sum() * (mass / np.maximum(mixed, 1e-300)).sum()
     for place in (place for place in np.argsort(shares) if place and shares[place]):
         without = mixed - drawn[place] * densities[place]
-        # A component that is alone in covering its hits stays, however little they weigh.
-        if (mass * (without < 0.01 * mixed)).sum() > 0.2 * shares[place]:
+        # One that does most to cover its own hits stays: it also guards places not yet sampled.
+        alone = without < (0.3 if shares[place] > 1e-3 else 0.01) * mixed
+        if (mass * alone).sum() > 0.2 * shares[place]:
             continue
         after = (drawn.sum() - drawn[place]) * (mass / np.maximum(without, 1e-300)).sum()
         if after < square * (1.15 if place == len(mixture.normals) else 1.002):  # steps cost more

@@ -47,6 +47,7 @@ def fit(
     # Keeping a little of the normal itself bounds each ratio away from zero.
     kept = 0.4 / max(abs(drawn - nominal).sum() / 2, 4)
     ratios = np.where(nominal > 0, kept + (1 - kept) * drawn / nominal, 1.0)
+    ratios /= (ratios * nominal).sum(axis=1, keepdims=True)
     return Steps(shift, scale, grid.ends[cuts[:, used]], ratios[:, : used.sum() + 1])
 
 

@@ -71,18 +71,21 @@ def tilted(
     point: Point, edges: int, end: Column, start_u: Column, start_v: Column, slope: Column
 ) -> Point:
     """The uniform whose normal quantile is one coordinate's x."""
-    piece: Value = 0
-    for edge in range(edges):
-        piece = piece + np.where(point.u > end(edge), 1, 0)
-    u, v = start_u(piece) + slope(piece) * point.u, start_v(piece) + slope(piece) * point.v
-    return Point(np.maximum(u, 1e-305), np.maximum(v, 1e-305))
+    beyond = [point.u > end(piece) for piece in range(edges)]
+    u, v, rate = (_chosen(beyond, column) for column in (start_u, start_v, slope))
+    return Point(np.maximum(u + rate * point.u, 1e-305), np.maximum(v + rate * point.v, 1e-305))
 
 
 def log_term(
     z: Value, shift: Value, precision: Value, edges: int, edge: Column, log_ratio: Column
 ) -> Value:
     """The logarithm of one coordinate's density over the standard normal's."""
-    x, term = (z - shift) * precision, log_ratio(0)
-    for piece in range(edges):
-        term = np.where(x > edge(piece), log_ratio(piece + 1), term)
-    return term + (z - x) * (z + x) * 0.5
+    x = (z - shift) * precision
+    return _chosen([x > edge(k) for k in range(edges)], log_ratio) + (z - x) * (z + x) * 0.5
+
+
+def _chosen(beyond: list[Value], column: Column) -> Value:
+    value = column(0)
+    for piece, passed in enumerate(beyond, 1):
+        value = np.where(passed, column(piece), value)
+    return value

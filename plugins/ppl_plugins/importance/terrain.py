@@ -52,7 +52,7 @@ def goals_of(problem: Problem, needs: Sequence[Need]) -> list[Goal]:
         ways = every(parts)
         goals.setdefault(ways.whole, Goal(statistic, ways, level))
 
-    for statistic, baseline, _ in needs:
+    for statistic, baseline, *_ in needs:
         value, condition = statistic.values[0], statistic.condition
         holds = np.ones_like(pilot[value.id]) if condition is None else pilot[condition.id] > 0
         given_that = [] if condition is None else [reader.event(condition)]

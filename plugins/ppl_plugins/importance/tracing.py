@@ -1,15 +1,18 @@
-"""A mixture as formulas for the kernel. Its numbers are tables, which cost no compiling."""
+"""A mixture as formulas for the kernel. Its numbers are tables, which cost no compiling.
+
+Samples drawn side by side come from different components. Looking up each one's own numbers would
+be a slow gather, so every sample runs through all the axes' non-zero entries, and keeps its own.
+"""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ppl.plugin import Context, Point, Table, Value, Warp, stored, total
 from ppl_plugins.importance.mixture import Mixture
-from ppl_plugins.importance.normals import Normal, log_scale
+from ppl_plugins.importance.normals import log_scale
 from ppl_plugins.importance.steps import Steps, log_term, tilted
 
 Vector = Callable[[Value], Value]
@@ -18,16 +21,16 @@ _OFFSET = 300.0
 
 
 def warp(mixture: Mixture, context: Context) -> Warp:
-    normals, steps = [normal for normal, _, _ in mixture.parts], mixture.steps
-    dimension, shares = len(normals[0].anchor), mixture.part_shares
-    part = _choose(shares, context.uniform().u)
-    uniform = context.uniforms(dimension)
+    steps, shares = mixture.steps, mixture.part_shares
+    axes = np.vstack([normal.axes for normal in mixture.normals])
+    dimension = axes.shape[1]
+    part, uniform = _choose(shares, context.uniform().u), context.uniforms(dimension)
     if steps is None:
         x = stored(dimension, lambda j: uniform(j).z)
     else:
-        x = stored(dimension, lambda j: _stepped(steps, j, uniform(j), part == len(normals)))
-    z = stored(dimension, _moved([*normals, normals[0]], part, x))
-    ratio = _normal_ratios(normals, shares, z)
+        x = stored(dimension, lambda j: _stepped(steps, j, uniform(j), part == len(shares) - 1))
+    z = stored(dimension, _moved(mixture, axes, part, x))
+    ratio = _normal_ratios(mixture, axes, z)
     if steps is not None:
         ratio += np.exp(_steps_log_ratio(steps, z) + (np.log(shares[-1]) - _OFFSET))
     return Warp(z, -_OFFSET - np.log(ratio))
@@ -35,14 +38,26 @@ def warp(mixture: Mixture, context: Context) -> Warp:
 
 def work(mixture: Mixture) -> float:
     """About what `warp` adds to a sample, in additions."""
-    normals = [normal for normal, _, _ in mixture.parts]
-    rank = max(len(normal.sds) for normal in normals)
-    weights = sum(25 + 8 * len(n.sds) + 3 * np.count_nonzero(n.axes) for n in normals)
-    return float(weights + len(normals[0].anchor) * (20 * rank + (60 if mixture.steps else 10)))
+    entries = sum(np.count_nonzero(normal.axes) for normal in mixture.normals)
+    each = 40 if mixture.steps else 10
+    return float(30 * len(mixture.parts) + 6 * entries + each * len(mixture.normals[0].anchor))
 
 
 def _table(values: Sequence[float] | np.ndarray) -> Table:
-    return Table(np.append(np.asarray(values, dtype=float).ravel(), 0.0))
+    return Table(np.append(np.asarray(values, dtype=float).ravel(), 0.0))  # never empty
+
+
+def _ragged(lengths: np.ndarray) -> Callable[[Value, Vector], Value]:
+    """Sums a term over one row of a ragged array. The term is given a position in the whole."""
+    counts, starts = _table(lengths), _table(np.cumsum(lengths) - lengths)
+    return lambda row, term: total(counts[row], lambda place: term(starts[row] + place))
+
+
+def _times(matrix: np.ndarray, vector: Vector) -> Vector:
+    rows, columns = np.nonzero(matrix)
+    entries, places = _table(matrix[rows, columns]), _table(columns)
+    over = _ragged(np.count_nonzero(matrix, axis=1))
+    return lambda row: over(row, lambda entry: entries[entry] * vector(places[entry]))
 
 
 def _choose(shares: np.ndarray, u: Value) -> Value:
@@ -56,43 +71,40 @@ def _choose(shares: np.ndarray, u: Value) -> Value:
     return part
 
 
-def _moved(normals: Sequence[Normal], part: Value, x: Vector) -> Vector:
-    """`Normal.moved`, with each sample's own normal."""
-    dimension, rank = len(normals[0].anchor), max(1, *(len(normal.sds) for normal in normals))
-    padded = np.zeros((len(normals), rank, dimension))
-    lines = np.zeros((2, len(normals), rank))
-    for place, normal in enumerate(normals):
-        padded[place, : len(normal.sds)] = normal.axes
-        lines[:, place, : len(normal.sds)] = normal.centres, normal.sds - normal.rest
-    axes, centres, stretches = _table(padded), _table(lines[0]), _table(lines[1])
+def _moved(mixture: Mixture, axes: np.ndarray, part: Value, x: Vector) -> Vector:
+    """`Normal.moved`, with each sample's own normal. Steps are left as they are."""
+    normals, parts = mixture.normals, mixture.parts
+    owner = _table([place for _, place, _ in parts])[part]
+    rest = _table([*(normal.rest for normal, _, _ in parts), 1.0])[part]
+    least = _table([normal is not normals[place] for normal, place, _ in parts])[part]  # a twin's
+    owners = _table(np.repeat(np.arange(len(normals)), [len(normal.sds) for normal in normals]))
+    centres = _table(np.concatenate([normal.centres for normal in normals]))
+    sds, along = _table(np.concatenate([normal.sds for normal in normals])), _times(axes, x)
 
-    def along(r: Value) -> Value:
-        row = part * rank + r
-        projection = total(dimension, lambda j: axes[row * dimension + j] * x(j))
-        return centres[row] + stretches[row] * projection
+    def length(axis: Value) -> Value:
+        own = centres[axis] + (np.maximum(sds[axis], least) - rest) * along(axis)
+        return np.where(owners[axis] == owner, own, 0.0)
 
-    length, rest = stored(rank, along), _table([normal.rest for normal in normals])[part]
-    return lambda j: (
-        rest * x(j) + total(rank, lambda r: length(r) * axes[(part * rank + r) * dimension + j])
-    )
+    change = _times(axes.T, stored(max(len(axes), 1), length))
+    return lambda j: rest * x(j) + change(j)
 
 
-def _normal_ratios(normals: Sequence[Normal], shares: np.ndarray, z: Vector) -> Value:
-    """The sum that `log_ratios` has the terms of, reading only the axes' non-zero entries."""
-    axes = np.vstack([normal.axes for normal in normals])
-    rows, columns = np.nonzero(axes)
-    entries, dimensions = _table(axes[rows, columns]), _table(columns)
+def _normal_ratios(mixture: Mixture, axes: np.ndarray, z: Vector) -> Value:
+    """The normals' densities over the standard one, as in `log_ratios`, summed by their shares."""
+    normals = [normal for normal, _, _ in mixture.parts]
+    first = np.cumsum([0, *(len(normal.sds) for normal in mixture.normals)])
+    rows = _table(np.concatenate([np.arange(first[k], first[k + 1]) for _, k, _ in mixture.parts]))
     centres = _table(np.concatenate([normal.centres for normal in normals]))
     precisions = _table(np.concatenate([1 / normal.sds for normal in normals]))
     rests = _table([normal.rest**-2 for normal in normals])
-    scales = _table(np.log(shares[: len(normals)]) + [log_scale(n) for n in normals] - _OFFSET)
-    over_entries = _ragged(np.count_nonzero(axes, axis=1))
-    over_axes = _ragged(np.array([len(normal.sds) for normal in normals]))
+    logs = np.log(mixture.part_shares[: len(normals)]) + [log_scale(n) for n in normals]
+    scales, over_axes = _table(logs - _OFFSET), _ragged(np.array([len(n.sds) for n in normals]))
+    along = stored(max(len(axes), 1), _times(axes, z))
     squares = total(axes.shape[1], lambda j: z(j) * z(j))
 
     def ratio(k: Value) -> Value:
         def exponent(axis: Value) -> Value:
-            y = over_entries(axis, lambda entry: entries[entry] * z(dimensions[entry]))
+            y = along(rows[axis])
             return y * y * rests[k] - ((y - centres[axis]) * precisions[axis]) ** 2
 
         return np.exp((over_axes(k, exponent) + (1 - rests[k]) * squares) / 2 + scales[k])
@@ -100,16 +112,9 @@ def _normal_ratios(normals: Sequence[Normal], shares: np.ndarray, z: Vector) -> 
     return total(len(normals), ratio)
 
 
-def _ragged(lengths: np.ndarray) -> Callable[[Value, Vector], Value]:
-    """Sums a term over one row of a ragged array. The term is given a position in the whole."""
-    counts, starts = _table(lengths), _table(np.cumsum(lengths) - lengths)
-    return lambda row, term: total(counts[row], lambda place: term(starts[row] + place))
-
-
 def _row(values: np.ndarray, j: Value) -> Vector:
-    return functools.partial(
-        lambda table, piece: table[j * values.shape[1] + piece], _table(values)
-    )
+    table = _table(values)
+    return lambda piece: table[j * values.shape[1] + piece]
 
 
 def _stepped(steps: Steps, j: Value, point: Point, chosen: Value) -> Value:
