@@ -23,6 +23,7 @@ from ppl.distributions.counting import count_up, log_poisson
 from ppl.distributions.joint import JointFamily
 from ppl.distributions.normals import correlated_normals, standardised
 from ppl.errors import ModelError
+from ppl.graph.bounds import bounds
 from ppl.graph.lanes import (
     GROUP,
     GROUP_SIZE,
@@ -34,7 +35,7 @@ from ppl.graph.lanes import (
 )
 from ppl.graph.logic import check
 from ppl.graph.loops import Loop, stored, total
-from ppl.graph.model import Draw, Options, Statistic, Variable
+from ppl.graph.model import Draw, Options, Statistic, Variable, variables_of
 from ppl.graph.node import Node, Table, Value, apply, as_node, astype, fma, number, special, view
 from ppl.graph.point import Point
 from ppl.graph.walk import rebuild
@@ -88,6 +89,7 @@ __all__ = [
     "apply",
     "as_node",
     "astype",
+    "bounds",
     "check",
     "combine",
     "correlated_normals",
@@ -115,5 +117,6 @@ __all__ = [
     "tabulate",
     "take_lanes",
     "total",
+    "variables_of",
     "view",
 ]

@@ -19,7 +19,7 @@ from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
 from ppl.distributions import Law
 from ppl.errors import ModelError
-from ppl.graph.node import Node, const
+from ppl.graph.node import Node, const, number
 from ppl.syntax import tree, walk
 from ppl.syntax.parser import MAX_ERRORS
 
@@ -171,7 +171,9 @@ class Statements:
                     "match the names to the components, or draw each name in its own statement",
                 )
         local = len(self.loops.frames) > self.loops.is_filling(word, scope)
-        variable = variables.new(name, local, law, statement.span, via)
+        start = number(self.loops.frames[-1].first) if self.loops.frames else None
+        first = 1 if start is None else int(start)
+        variable = variables.new(name, local, law, statement.span, via, first)
         if law.size is None:
             return [variables.draws[variable]]
         if len(targets) > 1:

@@ -33,12 +33,14 @@ class Variables:
         self._names: Counter[str] = Counter()
         self._streams: Counter[str] = Counter()
 
-    def new(self, name: str, local: bool, law: Law, span: Span, via: Options | None) -> Variable:
+    def new(
+        self, name: str, local: bool, law: Law, span: Span, via: Options | None, first: int = 1
+    ) -> Variable:
         word = name.partition("[")[0]
         stream = _numbered(self._streams, f"{self.anchor}/{name}" if local else name)
         # A local never takes the plain name from a variable that is visible outside its loop.
         name = _numbered(self._names, name, reserved=local and word in self.top_names)
-        variable = Variable(name, stream, law, span, via, self.tracer.open)
+        variable = Variable(name, stream, law, span, via, self.tracer.open, first)
         self.all.append(variable)
         self._groups[variable] = (name if local else word,)
         if law.size is None:

@@ -7,11 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppl.plugin import DEFAULT_WITHIN, WORK_PER_SECOND, ModelError, Problem, Statistic
+from ppl.plugin import (
+    DEFAULT_WITHIN,
+    WORK_PER_SECOND,
+    ModelError,
+    Problem,
+    Statistic,
+    bounds,
+)
 from ppl_plugins.importance.influence import influence, tail_of, unevenness
 from ppl_plugins.importance.widening import widened
 
-HANDLING = 300
+HANDLING = 500
 """The work of NumPy on one coordinate of one point of a search, in additions."""
 
 _NORMAL = 60  # additions
@@ -39,7 +46,7 @@ def rarity(problem: Problem) -> float:
 
 def needs_of(problem: Problem) -> list[Need]:
     found = (_need(problem, statistic) for statistic in dict.fromkeys(problem.statistics))
-    return [need for need in found if need is not None]
+    return [need for need in found if need is not None and not _is_settled(need.statistic)]
 
 
 def sample_work(problem: Problem) -> float:
@@ -49,9 +56,11 @@ def sample_work(problem: Problem) -> float:
 
 
 def search_work(problem: Problem) -> float:
-    """What a search usually costs: two kernels to compile, and some 50,000 points."""
-    each = problem.pilot.work + HANDLING * problem.space.dimension
-    return 0.1 * WORK_PER_SECOND + 50_000 * each
+    """What a search usually costs, as measured: mostly compiling, until NumPy's part takes over."""
+    dimension, work = problem.space.dimension, problem.pilot.work
+    if not problem.space.complete:  # a long loop needs more coordinates than the pilot gave it
+        dimension = max(dimension, int(work / 30))
+    return (0.12 + 0.005 * min(dimension, 400)) * WORK_PER_SECOND + 100_000 * work
 
 
 def plain_work(problem: Problem, needs: list[Need]) -> float:
@@ -96,6 +105,12 @@ def _need(problem: Problem, statistic: Statistic) -> Need | None:
     return Need(statistic, baseline, unusual / count, samples / seen)
 
 
+def _is_settled(statistic: Statistic) -> bool:
+    """Whether the value is provably constant, or the condition false: there is nothing to find."""
+    low, high = bounds(statistic.values[0])
+    return low == high or (statistic.condition is not None and bounds(statistic.condition)[1] == 0)
+
+
 def _uneven(problem: Problem, statistic: Statistic, baseline: float) -> Need | None:
     """A mean with a jackpot or a long tail, which only points beyond the pilot's can show."""
     dimension = problem.space.dimension
@@ -110,8 +125,9 @@ def _uneven(problem: Problem, statistic: Statistic, baseline: float) -> Need | N
     terms = influence(statistic, values, weight, baseline).terms
     spread, size = unevenness(terms, weight), (weight * terms).sum()
     least = 4 if problem.query.methods else 300  # that of a LogNormal(0, 2.4)
-    # A mean that still gathers mass 12 standard deviations out probably does not exist.
-    if not least < spread < np.inf or weight @ (terms * (abs(z).max(axis=0) > 12)) > size / 100:
+    # With no variance, as squares that still gather far out suggest, no method gives an interval.
+    far = unevenness(terms, weight, abs(z).max(axis=0) > 18)
+    if not (least < spread < np.inf and far < spread / 100):
         return None
     samples = _samples(problem, abs(baseline) + size, size * spread**0.5)
     return Need(statistic, baseline, 1 / spread, samples)

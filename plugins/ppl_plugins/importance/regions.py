@@ -37,7 +37,7 @@ def regions_of(
             if shares.sum() < _ACCOUNTED:
                 peaks, shares, notes = peaks[:, :1], np.ones(1), (_COUNTLESS,)
             largest = np.argsort(-shares)[: min(np.count_nonzero(shares >= _SMALLEST), _MOST)]
-            points = terrain.readings.at(terrain.variables, peaks[:, largest])
+            points = terrain.readings.at(terrain.variables, peaks[:, largest], goal.statistic)
             found[goal.statistic] = list(map(Region, shares[largest].tolist(), points))
     return found, notes
 

@@ -18,7 +18,7 @@ from ppl_plugins.importance.regions import regions_of
 from ppl_plugins.importance.sample import Sample
 from ppl_plugins.importance.terrain import Terrain, goals_of
 
-_REACHES = (32, 128, 512)
+_REACHES = (32, 96, 192, 512)
 """How many passes of a loop of random length get coordinates, in successive searches."""
 _ATTEMPTS = 3
 
