@@ -166,6 +166,12 @@ ORDINARY = [
         _geometric_asian(12),
         control="control(s[12], mean=0)",
     ),
+    Problem(
+        "12-step option, to 0.03%",
+        f"{_PATH}\nestimate a = E[max(100 * exp(mean(s[1..12])) - 100, 0)] within 0.03%",
+        {"a": _geometric_asian(12)},
+        {"automatic": ""},
+    ),
     _estimate(
         "random sum",
         "n ~ Poisson(3); for i in 1..n { c[i] ~ Gamma(2, 0.5) }",

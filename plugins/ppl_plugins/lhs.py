@@ -46,7 +46,7 @@ def _stratified(address: Address) -> Point:
 
 
 def _permuted(x: Value, width: Value, key: Value) -> Value:
-    """A bijection on numbers of `width` bits. The last addition makes each output equally likely."""
+    """A bijection on numbers of `width` bits. The last sum makes each output equally likely."""
     mask = np.left_shift(1, width) - 1
     for _ in range(_ROUNDS):
         key = mix(key + 1)

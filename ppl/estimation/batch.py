@@ -1,4 +1,4 @@
-"""Queries that share one kernel: built, calibrated on a pilot, then run in rounds until answered."""
+"""Queries that share one kernel: built, calibrated on a pilot, and run in rounds."""
 
 from __future__ import annotations
 

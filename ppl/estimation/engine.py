@@ -146,13 +146,13 @@ class _Job:
 
 
 def _jobs(group: list[Problem]) -> Iterator[_Job]:
-    """A method that weights or controls is fitted to one problem; the rest can share a pass."""
+    """Methods that were fitted to one problem run alone. The rest can share a pass."""
     shared: dict[tuple[str, ...], _Job] = {}
     for problem in group:
         start, before = time.perf_counter(), problem.space.evaluations
         selection = select(problem)
         job = _Job(selection)
-        private = selection.weighting.weighted or selection.controls
+        private = any(m.weighted or m.controls or m.fitted for _, m in selection.methods)
         if not private:
             job = shared.setdefault(tuple(selection.names), job)
         job.problems.append(problem)

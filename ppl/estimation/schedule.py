@@ -69,7 +69,9 @@ class Schedule:
             return n
         if self.unit == "replicate" and (reading.gain or 0) > 8:
             # The design is paying, so its error falls about as 1/n, and most at a power of two.
-            return 1 << math.ceil(math.log2(n * min(reading.shortfall, 8)))
+            wanted = n * min(1.15 * reading.shortfall, 8)
+            whole = 1 << math.ceil(math.log2(wanted))
+            return self._rounded(wanted) if whole > 1.4 * wanted > 2**18 else whole
         # A far target is approached in steps, as the estimate of the error is itself noisy.
         growth = min(reading.shortfall, 8) ** 2
         return self._rounded(n * (max(1.1 * growth, 1.25) if growth < 4 else min(growth / 2, 16)))
@@ -85,7 +87,7 @@ class Schedule:
         return min(int(steps * step) * REPLICATES, _MOST_SAMPLES)
 
     def sweeps(self, done: int, n: int) -> Iterator[list[tuple[int, int, int]]]:
-        """From `done` samples to `n`: lists of (replicate, start, count), one from each replicate."""
+        """From `done` samples to `n`: lists with a (replicate, start, count) of each."""
         size = 2 if self.unit == "pair" else 1
         even, extra = divmod(n // size, REPLICATES)
         ends = [size * (even + (replicate < extra)) for replicate in range(REPLICATES)]

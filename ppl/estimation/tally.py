@@ -88,7 +88,7 @@ class Tally:
             rows[replicate].view(complex)[:, 0] = totals
 
     def scatter(self, totals: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Each replicate's part in the error of Σtotals / Σsizes. Their norm is the standard error."""
+        """Each replicate's part in the error of Σtotals / Σsizes: their norm is its stderr."""
         used = int(np.count_nonzero(self.counts))
         residuals = totals - totals.sum() / sizes.sum() * sizes
         return np.asarray(residuals / sizes.sum() * np.sqrt(used / max(used - 1, 1)))

@@ -36,7 +36,7 @@ def explain_undefined(
     sample: int,
     span: Span,
 ) -> ModelError:
-    """The error for `sample` of `block`, in which one of `roots` is NaN. `span` is a last resort."""
+    """The error for `sample` of `block`, where one of `roots` is NaN. `span` is a last resort."""
     start = sample - sample % GROUP_SIZE
     again = dataclasses.replace(block, start=start, count=sample - start + 1, keep=True)
 

@@ -61,7 +61,7 @@ def _step(node: Node, args: list[Bounds]) -> Bounds:
             return min(corners), max(corners)
         case "sin" | "cos":
             return -1, 1
-        case "branch":
+        case "branch" | "where":
             taken = [args[1 if truth else 2] for truth in _truth(a, b)]
             return min(low for low, _ in taken), max(high for _, high in taken)
     return _logic(op, a, b, c, d)

@@ -13,7 +13,7 @@ Flat: TypeAlias = tuple[list[tuple[str, list[int], Any, str]], list[int]]
 
 
 def order(roots: Iterable[Node], within: Callable[[Node], bool] | None = None) -> list[Node]:
-    """Every node that `roots` need, each after its arguments. Nodes not `within` are not entered."""
+    """Every node that `roots` need, each after its arguments. Only nodes `within` are entered."""
     ordered: list[Node] = []
     seen: set[int] = set()
     stack = [(root, False) for root in reversed(list(roots))]

@@ -46,7 +46,7 @@ class Plan:
         copy: Callable[[Variable], Value] = lambda _: 0,
         copies: int = 1,
     ) -> list[Node]:
-        """`roots`, computed from `points`, with each variable drawn as in one `copy` of the model."""
+        """`roots`, from `points`, with each variable drawn as in one `copy` of the model."""
         proposed = [operand for law in self.laws.values() for operand in law.operands]
         return _Lowering(self, points, copy, copies).run(roots, proposed)
 

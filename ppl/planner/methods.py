@@ -53,6 +53,7 @@ class Method:
         `points` supplies the uniforms; one method at most may. `unit` is then what is independent:
         each sample, each pair 2k and 2k + 1, or each replicate. A replicate runs as blocks of a
         power of two, aligned to their size, with the parameters `replicate`, `start` and `count`.
+        Points `fitted` to one problem are not shared with other queries.
     Weights
         `laws` replace those of some variables, each with its `log_weights` entry. Or `warp` moves
         a whole normal space: `space`, or else the problem's. A mean is estimated as its entry in
@@ -70,6 +71,7 @@ class Method:
     premium: float = math.inf
     points: Points | None = None
     unit: Literal["sample", "pair", "replicate"] = "sample"
+    fitted: bool = False
     laws: Mapping[Variable, Law] = field(default_factory=dict)
     log_weights: Mapping[Variable, Node] = field(default_factory=dict)
     warp: Callable[[Context], Warp] | None = None

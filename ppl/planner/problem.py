@@ -29,7 +29,7 @@ def roots_of(statistics: Sequence[Statistic]) -> list[Node]:
 
 
 class Pilot(NamedTuple):
-    """Independent samples: their coordinates, each root's values by node id, and their mean work."""
+    """Independent samples: their coordinates, each root's values by id, and their mean work."""
 
     z: np.ndarray
     values: dict[int, np.ndarray]

@@ -78,7 +78,7 @@ class Selection:
         return points, log_weight
 
     def log_weight(self, roots: list[Node]) -> Value:
-        """The log weight for the replaced laws that `roots` depend on, or None if there are none."""
+        """The log weight for the replaced laws that `roots` depend on, if there are any."""
         weighting = self.weighting
         terms: dict[Variable, Node] = {}
         while weighting.laws:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from ppl_plugins.sobol import reversed_coordinate
+from ppl_plugins.sobol.points import reversed_coordinate
 from scipy import stats
 from scipy.stats import qmc
 
@@ -75,3 +75,16 @@ def test_antithetic_pairs_sum_to_one():
     u = points("antithetic", 64)
     assert np.all(u[:, 0::2] + u[:, 1::2] == 1)
     assert len(np.unique(u)) == u.size
+
+
+def test_points_turn_towards_the_mix_that_matters(answer, near):
+    inputs = "for i in 1..24 { z[i] ~ Normal(0, 1) }"
+    query = f"{inputs}; estimate E[max(sum(i * z[i] for i in 1..24), 0)] samples 4e6"
+    turned, straight = answer(query), answer(f"{query} sobol")
+    assert near(turned, 70 * stats.norm.pdf(0))
+    assert turned.gain > 20 * straight.gain
+
+
+def test_points_stay_straight_for_a_sum(answer):
+    query = "for i in 1..24 { z[i] ~ LogNormal(0, 0.5) }; estimate E[sum(z)] samples 4e6"
+    assert answer(query).value == answer(f"{query} sobol").value

@@ -116,7 +116,7 @@ def test_sensitivity_groups_arrays_and_coupled_sets(answer, near):
     for name, share in zip(result.total, (4 / 8, 3 / 8, 1 / 8), strict=True):
         assert near(result.first[name], share)
         assert near(result.total[name], share)
-    # With mid-ranks, a fair coin's correlation is √3 times (its chance of winning a pair, less 1/2).
+    # With mid-ranks, a fair coin's correlation is √3 times (its chance to win a pair, less 1/2).
     assert near(result.rank["b"], math.sqrt(3) * (stats.norm.cdf(2 / math.sqrt(14)) - 0.5))
 
 

@@ -33,7 +33,7 @@ CLAIMS = "n ~ Poisson(0.2); for i in 1..n { c[i] ~ Pareto(1, 1.5) };"
 def test_heavy_tails_are_flagged(answer, model, method):
     result = answer(f"{model} {method} samples 1e5")
     assert (result.status, result.low, result.high) == ("heavy-tail", None, None)
-    assert "Truncate" in result.notes[0]
+    assert "truncate" in result.notes[0].lower()
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,8 @@ def test_heavy_tails_are_flagged(answer, model, method):
         (f"{U} estimate E[log(1 - u)]", -1),
         (f"{U} estimate E[u^-0.3]", 1 / 0.7),
         ("t ~ StudentT(3); estimate E[t]", 0),
+        ("x ~ Weibull(2, 1) truncated [0, 3]; estimate E[exp(x^2)]", 9 / -math.expm1(-9)),
+        ("x ~ Pareto(1, 1) truncated [1, 1e5]; estimate E[x]", math.log(1e5) / (1 - 1e-5)),
         ("x ~ LogNormal(0, 2); estimate E[x]", math.exp(2)),
         ("for i in 1..100 { x[i] ~ Exponential(1) }; estimate E[min(x)]", 0.01),
         (

@@ -30,6 +30,7 @@ class Mean(NamedTuple):
     estimate: Uncertain
     highest: np.ndarray
     lowest: np.ndarray
+    count: int
 
     @property
     def sizes(self) -> np.ndarray:
@@ -102,7 +103,7 @@ class Means:
             estimate = Uncertain(
                 means[k], errors[k], None if plain is None else plain[k], guard, guard
             )
-            result.append(Mean(estimate, highest, lowest))
+            result.append(Mean(estimate, highest, lowest, n))
         return result
 
 

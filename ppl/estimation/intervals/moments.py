@@ -53,7 +53,7 @@ class MomentTracker(Tracker):
         values, weights = values[usable], weights[usable] + 5e-324
         order = np.argsort(values)
         median = values[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]]
-        # Weights are not normalised, so moving the centre of a weighted mean would change its error.
+        # Weights are not normalised, so a weighted mean's error depends on its centre.
         if self.weighting and self.statistic.kind == "E" and self.statistic.condition is None:
             median = baseline
         return median, np.abs(values - median).max() or abs(median)

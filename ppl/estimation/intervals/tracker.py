@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import functools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,12 +14,13 @@ import numpy as np
 from ppl.estimation.intervals.means import Mean, Means, Term
 from ppl.estimation.intervals.probes import Probes
 from ppl.estimation.intervals.uncertain import Level, Uncertain
-from ppl.estimation.intervals.verdicts import Verdict, gravest, judge_tail
+from ppl.estimation.intervals.verdicts import TailTest, Verdict, gravest
 from ppl.estimation.tally import Sinks, Tally
+from ppl.graph.bounds import Bounds, bounds
 from ppl.graph.lanes import parameter
 from ppl.graph.logic import branch
 from ppl.graph.model import Statistic
-from ppl.graph.node import Node, Value
+from ppl.graph.node import Node, Value, as_node
 from ppl.planner.problem import roots_of
 from ppl.planner.selection import Selection
 
@@ -177,9 +179,9 @@ class Tracker(abc.ABC):
             probed = self.measure(self.probes.values) if self.probes and self.watched else None
             for k, mean in enumerate(own):
                 line = None if probed is None else probed[k]
-                estimate, verdict = judge_tail(
-                    mean, level, self.probes, line, self.weighting, self.subject(k)
-                )
+                limits = functools.partial(self._limits, k)
+                test = TailTest(self.subject(k), self.weighting, self.probes, line, limits)
+                estimate, verdict = test.judge(mean, level)
                 own[k] = mean._replace(estimate=estimate)
                 verdicts.append(verdict)
         estimate, verdict = self.conclude(own, tally, level)
@@ -187,6 +189,12 @@ class Tracker(abc.ABC):
             # That the rest is unsampled goes without saying.
             verdicts = [found for found in verdicts if found and found.final]
         return estimate, gravest([*verdicts, verdict])
+
+    def _limits(self, term: int) -> Bounds:
+        settings = {
+            node.id: (self[node],) * 2 for node in (*self.centres, *self.scales, self.boost)
+        }
+        return bounds(as_node(self.terms(_traced)[term].weighted), settings)
 
     def subject(self, term: int) -> str:
         """What a note calls one of the terms."""

@@ -117,7 +117,7 @@ class DescribeQuestion(Question):
         quantile: Callable[[float], tuple[Uncertain, float]],
         level: Level,
     ) -> tuple[dict[str, Any], list[tuple[float, float]]]:
-        """The fields that come from the bins, and the coverage intervals' ends with their widths."""
+        """The fields that come from the bins, and the coverage intervals' ends and widths."""
         tails = {"from": 1 - shape.outside, "to": shape.outside}
         symmetric = {end: quantile(tail) for end, tail in tails.items()}
         narrowest = shortest(binned, self.query.confidence, quantile, shape.limits, level)

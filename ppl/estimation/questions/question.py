@@ -28,7 +28,7 @@ Lower = Callable[..., list[Node]]
 
 @dataclass(frozen=True)
 class Reading:
-    """One scenario's answer so far: its own result fields, and its half-width over the tolerance."""
+    """One scenario's answer so far: its result's fields, and its half-width over the tolerance."""
 
     fields: dict[str, Any]
     shortfall: float

@@ -19,10 +19,6 @@ from ppl.plugin import (
     REPLICATES,
     Address,
     Coordinates,
-    Decline,
-    Guarantee,
-    Method,
-    Options,
     Point,
     Problem,
     Table,
@@ -39,31 +35,12 @@ from ppl.plugin import (
 
 _DIMENSIONS = 2048
 _BATCH = 16
-_FEWEST = 256 * REPLICATES
 # A dimension's row holds the XORs for a sample's low 5 bits, then for each further 9 of its 32.
 _DIGITS = (5, 9, 9, 9)
 _ROW = sum(2**width for width in _DIGITS)
 
 
-def ppl_method(problem: Problem, options: Options | None) -> Method | Decline:
-    if options is None:
-        if (problem.query.samples or _FEWEST) < _FEWEST:
-            return Decline(f"needs at least {_FEWEST} samples")
-        if not any(all(loop.most_passes for loop in v.loops) for v in problem.variables):
-            return Decline("no variable has a fixed place in a sample")
-    elif options.given:
-        return Decline("it takes no arguments")
-    return Method(
-        bid=4,
-        reason="evenly spread points cost no more than independent ones, and usually err far less",
-        prefers=Guarantee.INVERSION,
-        premium=np.inf if options else 1.4,
-        points=_Points(problem),
-        unit="replicate",
-    )
-
-
-class _Points:
+class SobolPoints:
     def __init__(self, problem: Problem) -> None:
         self._coordinates = Coordinates(problem.variables, _DIMENSIONS)
         self._batches: dict[int, Callable[[Value], Value]] = {}
