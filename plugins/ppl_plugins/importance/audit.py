@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppl.plugin import Statistic
+from ppl_plugins.importance.exploration.sample import Sample
 from ppl_plugins.importance.influence import TOLERATED
-from ppl_plugins.importance.mixture import Mixture
-from ppl_plugins.importance.sample import Sample
+from ppl_plugins.importance.proposal.mixture import Mixture
 
 _CRITICAL = 2.0
 _ADVICE = "write the event with `min`, `max` and `or` in sight, or name a proposal"

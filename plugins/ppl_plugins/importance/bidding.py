@@ -15,8 +15,7 @@ from ppl.plugin import (
     Statistic,
     bounds,
 )
-from ppl_plugins.importance.influence import influence, tail_of, unevenness
-from ppl_plugins.importance.widening import widened
+from ppl_plugins.importance.influence import influence, tail_of, unevenness, widened
 
 HANDLING = 500
 """The work of NumPy on one coordinate of one point of a search, in additions."""

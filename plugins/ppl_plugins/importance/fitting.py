@@ -8,16 +8,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ppl_plugins.importance import normals, stepping
 from ppl_plugins.importance.bidding import Need
-from ppl_plugins.importance.exploring import Findings
-from ppl_plugins.importance.mixture import Mixture
-from ppl_plugins.importance.normals import Normal
-from ppl_plugins.importance.rays import cliffs_of
-from ppl_plugins.importance.sample import Sample
-from ppl_plugins.importance.shares import blend, claims_of, useful_shares
-from ppl_plugins.importance.steps import Steps
-from ppl_plugins.importance.terrain import Terrain
+from ppl_plugins.importance.exploration.explorer import Findings
+from ppl_plugins.importance.exploration.rays import cliffs_of
+from ppl_plugins.importance.exploration.sample import Sample
+from ppl_plugins.importance.exploration.terrain import Terrain
+from ppl_plugins.importance.proposal import normals, stepping
+from ppl_plugins.importance.proposal.mixture import Mixture
+from ppl_plugins.importance.proposal.normals import Normal
+from ppl_plugins.importance.proposal.steps import Steps
 
 _STRESS = 1.5
 """Shapes are fitted to this power of the weights, which leans them towards the thinly covered."""
@@ -26,6 +25,8 @@ _ENOUGH = 300  # effective samples
 _GOOD, _POOR = 8, 20  # unevenness
 _OUTLIER = 0.02  # of the whole, carried by one sample
 _MOST_NUMBERS = 2**22
+_EVEN = 0.15  # of the shares, spread evenly, since a small region's share is poorly known
+_NEGLIGIBLE = 1e-8
 
 
 class Fitter:
@@ -46,7 +47,7 @@ class Fitter:
             count = points.shape[1]
             tilt = self._steps(points, np.full(count, 1 / count), count / 16)
             weights += [max(len(weights) / 3, 1.0)] if tilt else []
-        return blend(Normal.at(self.origin), findings.normals, tilt, weights, self.nominal)
+        return _blend(Normal.at(self.origin), findings.normals, tilt, weights, self.nominal)
 
     def sample(self, mixture: Mixture, least: float = 0) -> tuple[Sample, np.ndarray]:
         """Fresh points, with each component's density at them over the mixture's."""
@@ -81,9 +82,9 @@ class Fitter:
         """One step of expectation maximisation."""
         hits = np.flatnonzero(sample.mass > 0)
         z, mass, densities = sample.z[:, hits], sample.mass[hits], densities[:, hits]
-        shares, evened = useful_shares(mixture, densities, mass), _evened(mass**_STRESS)
-        claims = claims_of(shares, densities) * evened
-        kept = [place for place in np.flatnonzero(shares[: len(mixture.normals)]) if place]
+        shares, evened = _useful_shares(mixture, densities, mass), _evened(mass**_STRESS)
+        claims = _claims_of(shares, densities) * evened
+        kept = [place for place in np.flatnonzero(shares[: len(mixture.normals)]).tolist() if place]
         fitted = [_normal(mixture.normals[place], z, claims[place]) for place in kept]
         weights = list(shares[kept])
         for place in np.argsort(-mass)[:4]:  # a heavy sample is where no component is
@@ -100,7 +101,7 @@ class Fitter:
             points, share, count = _claimed(z, claims[-1])
             tilt = self._steps(points, share, count) if count > 30 else mixture.steps
         weights += [tilt_weight] if tilt else []
-        return blend(mixture.normals[0], fitted, tilt, weights, max(self.nominal, shares[0]))
+        return _blend(mixture.normals[0], fitted, tilt, weights, max(self.nominal, shares[0]))
 
     @functools.cached_property
     def _cliffs(self) -> np.ndarray:
@@ -136,3 +137,51 @@ def _claimed(z: np.ndarray, claim: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
 def _normal(old: Normal, z: np.ndarray, claim: np.ndarray) -> Normal:
     points, share, count = _claimed(z, claim)
     return normals.fit(points, share, count, old.anchor) if count >= 5 else old
+
+
+def _blend(
+    standard: Normal,
+    others: Sequence[Normal],
+    steps: Steps | None,
+    weights: Sequence[float],
+    nominal: float,
+) -> Mixture:
+    """`weights` are those of `others` and `steps`, which share what `nominal` leaves."""
+    if not weights:
+        return Mixture([standard], None, np.ones(1))
+    shares = (1 - _EVEN) * np.array(weights) / sum(weights) + _EVEN / len(weights)
+    nominal = min(nominal, 0.9)
+    return Mixture([standard, *others], steps, np.append(nominal, (1 - nominal) * shares))
+
+
+def _claims_of(shares: np.ndarray, densities: np.ndarray) -> np.ndarray:
+    """The chance that each component drew each point."""
+    claims = shares[:, None] * densities
+    return np.asarray(claims / np.maximum(claims.sum(axis=0), 1e-300))
+
+
+def _useful_shares(mixture: Mixture, densities: np.ndarray, mass: np.ndarray) -> np.ndarray:
+    """The likeliest shares, with zero for each component that does not lower the variance."""
+    shares = _likeliest(mixture.shares, densities, mass)
+    shares = np.where(shares < _NEGLIGIBLE, 0.0, shares)
+    shares[0] = max(shares[0], 1e-3)
+    drawn = (1 - _EVEN) * shares + _EVEN * (shares > 0) / np.count_nonzero(shares)
+    mixed = np.einsum("k,kn->n", drawn, densities)
+    square = drawn.sum() * (mass / np.maximum(mixed, 1e-300)).sum()
+    for place in (place for place in np.argsort(shares) if place and shares[place]):
+        without = mixed - drawn[place] * densities[place]
+        # One that does most to cover its own hits stays: it also guards places not yet sampled.
+        alone = without < (0.3 if shares[place] > 1e-3 else 0.01) * mixed
+        if (mass * alone).sum() > 0.2 * shares[place]:
+            continue
+        after = (drawn.sum() - drawn[place]) * (mass / np.maximum(without, 1e-300)).sum()
+        if after < square * (1.15 if place == len(mixture.normals) else 1.002):  # steps cost more
+            shares[place], drawn[place], mixed, square = 0, 0, without, after
+    return _likeliest(shares, densities, mass)
+
+
+def _likeliest(shares: np.ndarray, densities: np.ndarray, mass: np.ndarray) -> np.ndarray:
+    for _ in range(4):
+        mixed = np.einsum("k,kn->n", shares, densities)
+        shares = shares * np.einsum("kn,n->k", densities, mass / np.maximum(mixed, 1e-300))
+    return shares

@@ -1,4 +1,4 @@
-"""How much each sample counts towards a statistic."""
+"""Weighted samples of a normal space: how much each counts towards a statistic."""
 
 from __future__ import annotations
 
@@ -11,6 +11,10 @@ from ppl.plugin import Statistic
 
 TOLERATED = 0.2
 """A bias of this part of the half-width lowers a 95% interval's coverage to 93%."""
+FARTHEST = 37.5
+"""Beyond this many standard deviations, a tail probability is too small for a double."""
+
+_SCALES = np.array([1.0, 2.0, 4.0, 10.0])
 
 
 class Influence(NamedTuple):
@@ -76,3 +80,21 @@ def unevenness(terms: np.ndarray, weight: np.ndarray, drawn: np.ndarray | float 
     mean = (weight * terms).sum()
     with np.errstate(all="ignore"):
         return float((weight * terms / mean * (terms * drawn / mean)).sum()) if mean > 0 else np.inf
+
+
+def widened(rng: np.random.Generator, dimension: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Points (dimension, count) from normals of several widths, and weights that sum to about 1.
+
+    Widening many coordinates at once reaches nothing likely, so beyond a few dimensions each
+    coordinate is widened only by chance.
+    """
+    chance = min(1.0, 3 / dimension)
+    z = rng.standard_normal((dimension, count))
+    z *= np.where(rng.random(z.shape) < chance, np.resize(_SCALES, count), 1.0)
+    z = z.clip(-FARTHEST, FARTHEST)
+    with np.errstate(over="ignore"):
+        ratios = [
+            (1 - chance + chance / s * np.exp((1 - s**-2) / 2 * z * z)).prod(axis=0)
+            for s in _SCALES[1:]
+        ]
+        return z, len(_SCALES) / count / (1 + np.sum(ratios, axis=0))

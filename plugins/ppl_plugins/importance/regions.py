@@ -6,10 +6,10 @@ import numpy as np
 
 from ppl.plugin import Region, Statistic
 from ppl_plugins.importance.audit import Audit
-from ppl_plugins.importance.clusters import apart, distances
-from ppl_plugins.importance.particles import Swarm
-from ppl_plugins.importance.rays import design_points, entry
-from ppl_plugins.importance.terrain import WHOLE, Margin, Terrain
+from ppl_plugins.importance.exploration.clusters import apart, distances
+from ppl_plugins.importance.exploration.particles import Swarm
+from ppl_plugins.importance.exploration.rays import design_points, entry
+from ppl_plugins.importance.exploration.terrain import WHOLE, Margin, Terrain
 
 _SMALLEST = 1e-3
 _MOST = 128
@@ -52,7 +52,7 @@ def _peaks(margin: Margin, starts: np.ndarray, rng: np.random.Generator) -> np.n
     """The locally most likely points of the event that the starts lead to, likeliest first."""
     starts = starts[:, margin(starts, np.array(WHOLE)) <= 0]
     starts = starts[:, apart(starts, 0.5)][:, : max(int(_NUMBERS / len(starts) ** 2), 2)]
-    peaks, converged = design_points(margin, starts, np.full(starts.shape[1], WHOLE))
+    peaks, converged = design_points(margin, starts, np.full(starts.shape[1], WHOLE), rounds=5)
     peaks = np.where((peaks**2).sum(axis=0) < (starts**2).sum(axis=0), peaks, starts)
     if not converged.all():
         rough = _pulled_in(margin, peaks[:, ~converged])

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from ppl.plugin import DEFAULT_WITHIN, Decline, Guarantee, Method, Problem
-from ppl_plugins.importance import tracing
 from ppl_plugins.importance.audit import Audit
 from ppl_plugins.importance.bidding import Need, sample_work
-from ppl_plugins.importance.exploring import Explorer
+from ppl_plugins.importance.exploration.explorer import Explorer
+from ppl_plugins.importance.exploration.sample import Sample
+from ppl_plugins.importance.exploration.terrain import Terrain, goals_of
 from ppl_plugins.importance.fitting import Fitter
 from ppl_plugins.importance.influence import unevenness
+from ppl_plugins.importance.proposal import tracing
 from ppl_plugins.importance.regions import regions_of
-from ppl_plugins.importance.sample import Sample
-from ppl_plugins.importance.terrain import Terrain, goals_of
 
 _REACHES = (32, 96, 192, 512)
 """How many passes of a loop of random length get coordinates, in successive searches."""

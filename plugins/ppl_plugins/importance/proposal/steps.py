@@ -7,16 +7,18 @@ each part failing with a chance of 5 in 200, and so are one large loss among man
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ppl.plugin import Point, Value
-from ppl_plugins.importance.tails import rough_quantile, upper_tail
 
 Column = Callable[[Value], Value]
 """One coordinate's entry in a table, by the number of a piece."""
+_NODES = 2048
+_DEEPEST = 26.6  # the root of minus the logarithm of the least tail
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,7 @@ class Steps:
         for j, edges in enumerate(self._edge_counts):
             if edges:
                 u, columns = rng.random(count), [table[j].take for table in self.quantile_tables]
-                x[j] = rough_quantile(tilted(Point(u, 1 - u), edges, *columns))
+                x[j] = _rough_quantile(tilted(Point(u, 1 - u), edges, *columns))
             else:
                 rng.standard_normal(out=x[j])
         return np.asarray(self.shift[:, None] + self.scale[:, None] * x)
@@ -89,3 +91,22 @@ def _chosen(beyond: list[Value], column: Column) -> Value:
     for piece, passed in enumerate(beyond, 1):
         value = np.where(passed, column(piece), value)
     return value
+
+
+def upper_tail(z: np.ndarray) -> np.ndarray:
+    """Importing scipy.special for this would take longer than most searches."""
+    return np.asarray(np.vectorize(math.erfc, otypes=[float])(z / math.sqrt(2)) / 2)
+
+
+def _rough_quantile(point: Point) -> np.ndarray:
+    """Good to about 1e-4, which is enough for fitting. No estimate is made with it."""
+    place = np.sqrt(-np.log(np.minimum(point.u, point.v))) * (_NODES / _DEEPEST)
+    node, table = place.astype(np.intp), _quantiles()
+    z = table[node] + (place - node) * np.diff(table)[node]
+    return np.asarray(np.copysign(z, point.u - point.v))
+
+
+@functools.cache
+def _quantiles() -> np.ndarray:
+    z = np.linspace(-0.5, 37.5, 4 * _NODES)
+    return np.interp(np.linspace(0, _DEEPEST, _NODES + 1), np.sqrt(-np.log(upper_tail(z))), z)

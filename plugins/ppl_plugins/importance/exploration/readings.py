@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ppl.plugin import Draw, Node, Problem, Statistic, Variable, roots_of, variables_of
+from ppl.plugin import Draw, Node, Problem, Statistic, Value, Variable, roots_of, variables_of
+from ppl_plugins.importance.exploration.margins import in_pass
 
 _FEW = 6
 _MOST_PASSES = 2048
@@ -51,14 +52,12 @@ def _shown(labels: list[list[str]], rows: np.ndarray, usual: np.ndarray) -> dict
     return shown
 
 
-def _picked(problem: Problem, variable: Variable, pick: Node) -> Node:
+def _picked(problem: Problem, variable: Variable, pick: Value) -> Node:
     if size := variable.law.size:
         return Draw(variable, [], variable.law.operands, np.clip(pick, 0, size - 1)).node()
-    value = problem.draw(variable)
     if not variable.loops:
-        return value
-    (loop,) = variable.loops
-    return loop.reduce(np.nan, lambda kept: np.where(loop.counter == pick, value, kept))
+        return problem.draw(variable)
+    return in_pass(variable.loops[0], pick, problem.draw(variable))
 
 
 def _labels(variable: Variable) -> list[str]:

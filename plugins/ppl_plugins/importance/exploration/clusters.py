@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ppl_plugins.importance.normals import product
+from ppl_plugins.importance.proposal.normals import product
 
 _SPREAD = 2.5
 """Points within this distance of their centre are one cluster."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ppl_plugins.importance.terrain import WHOLE, Margin
-from ppl_plugins.importance.widening import FARTHEST
+from ppl_plugins.importance.exploration.terrain import WHOLE, Margin
+from ppl_plugins.importance.influence import FARTHEST
 
 _RADII = np.concatenate([np.arange(0, 8, 0.5), np.geomspace(8, FARTHEST, 7)])
 _STEP = 1e-3
@@ -67,7 +67,7 @@ def cliffs_of(margin: Margin, dimension: int) -> np.ndarray:
 
 
 def design_points(
-    margin: Margin, starts: np.ndarray, picks: np.ndarray, rounds: int = 8
+    margin: Margin, starts: np.ndarray, picks: np.ndarray, rounds: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """From each start, a point of the event that is nearer the origin than its neighbours are.
 

@@ -8,16 +8,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ppl_plugins.importance import normals
 from ppl_plugins.importance.bidding import Need
-from ppl_plugins.importance.clusters import apart, clusters
-from ppl_plugins.importance.influence import tail_of
-from ppl_plugins.importance.normals import Normal
-from ppl_plugins.importance.particles import Swarm, descend
-from ppl_plugins.importance.rays import along_axes, design_points
-from ppl_plugins.importance.sample import Sample
-from ppl_plugins.importance.terrain import WHOLE, Goal, Margin, Terrain
-from ppl_plugins.importance.widening import widened
+from ppl_plugins.importance.exploration.clusters import apart, clusters
+from ppl_plugins.importance.exploration.particles import Swarm, descend
+from ppl_plugins.importance.exploration.rays import along_axes, design_points
+from ppl_plugins.importance.exploration.sample import Sample
+from ppl_plugins.importance.exploration.terrain import WHOLE, Goal, Margin, Terrain
+from ppl_plugins.importance.influence import tail_of, widened
+from ppl_plugins.importance.proposal import normals
+from ppl_plugins.importance.proposal.normals import Normal
 
 _SWARMED_WAYS = 12
 _GRADIENT_NUMBERS = 2e7
@@ -86,8 +85,11 @@ class Explorer:
             if points.size:
                 points = points[:, rng.permutation(points.shape[1])[:1536]]
                 findings.add_points(points)
-                starts = points[:, : self._affordable(16) if self._first else 0]
-                anchors.append(design_points(margin, starts, np.full(starts.shape[1], WHOLE), 4)[0])
+                if self._first and terrain.dimension > 8:  # where a cluster's mean is noisy
+                    starts = points[:, : self._affordable(16)]
+                    anchors.append(
+                        design_points(margin, starts, picks[:1].repeat(len(starts.T)), 4)[0]
+                    )
         findings.normals += map(Normal.at, _likeliest(np.hstack(anchors)).T)
 
     def _design_points(self, goal: Goal, margin: Margin) -> np.ndarray:

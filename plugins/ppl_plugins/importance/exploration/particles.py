@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppl_plugins.importance.rays import entry
-from ppl_plugins.importance.terrain import Margin
+from ppl_plugins.importance.exploration.rays import entry
+from ppl_plugins.importance.exploration.terrain import Margin
 
 _KEPT = 0.1
 _HOPELESS = -720.0  # a log probability
@@ -123,7 +123,7 @@ def descend(
         counts = (rising <= swarm.level[:, None]).sum(axis=1)
         swarm.log_p = swarm.log_p + np.log(np.maximum(counts, 0.1) / count)
         ranks = swarm.margins.copy()
-        for group in np.flatnonzero(flat & (counts < _KEPT * count / 2)):
+        for group in np.flatnonzero(flat & (counts < _KEPT * count / 2)).tolist():
             counts[group] = _kick(margin, swarm, group, level[group], ranks[group], rng)
             swarm.level[group] = max(swarm.level[group], floor)
         swarm.keep(ranks, counts)

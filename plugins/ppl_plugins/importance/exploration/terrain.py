@@ -14,22 +14,22 @@ from ppl.plugin import (
     Problem,
     Space,
     Statistic,
+    Value,
     as_node,
     given,
     parameter,
     roots_of,
 )
 from ppl_plugins.importance.bidding import HANDLING, Need, rarity
-from ppl_plugins.importance.influence import tail_of, upper_quantile
-from ppl_plugins.importance.margins import Reader, Ways, every
-from ppl_plugins.importance.readings import Readings
-from ppl_plugins.importance.widening import FARTHEST
+from ppl_plugins.importance.exploration.margins import Reader, Ways, every
+from ppl_plugins.importance.exploration.readings import Readings
+from ppl_plugins.importance.influence import FARTHEST, tail_of, upper_quantile
 
 WHOLE = -1
 Margin: TypeAlias = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From points (dimension, ...), and for each a way's number or `WHOLE`, to their margins."""
 
-_PICK = given(2**30)  # rows are clamped, so this is the last one whatever the dimension
+_PICK: Value = given(2**30)  # rows are clamped, so this is the last one whatever the dimension
 _CALL = 10_000  # Python spends as long on one call of the kernel as on this many numbers
 _FORKING = ("multiply", "branch", "maximum", "lt", "le", "eq", "both", "either", "negation")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppl_plugins.importance.normals import Normal, log_ratios
-from ppl_plugins.importance.steps import Steps
+from ppl_plugins.importance.proposal.normals import Normal, log_ratios
+from ppl_plugins.importance.proposal.steps import Steps
 
 _TWIN = 0.3
 """The part of a narrow normal's share that goes to its widened twin."""

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ppl.plugin import Context, Point, Table, Value, Warp, stored, total
-from ppl_plugins.importance.mixture import Mixture
-from ppl_plugins.importance.normals import log_scale
-from ppl_plugins.importance.steps import Steps, log_term, tilted
+from ppl.plugin import Context, Loop, Point, Table, Value, Warp, stored, total
+from ppl_plugins.importance.proposal.mixture import Mixture
+from ppl_plugins.importance.proposal.normals import log_scale
+from ppl_plugins.importance.proposal.steps import Steps, log_term, tilted
 
 Vector = Callable[[Value], Value]
 _OFFSET = 300.0
@@ -24,12 +24,13 @@ def warp(mixture: Mixture, context: Context) -> Warp:
     steps, shares = mixture.steps, mixture.part_shares
     axes = np.vstack([normal.axes for normal in mixture.normals])
     dimension = axes.shape[1]
-    part, uniform = _choose(shares, context.uniform().u), context.uniforms(dimension)
+    chosen, uniform = _choose(shares, context.uniform().u), context.uniforms(dimension)
     if steps is None:
         x = stored(dimension, lambda j: uniform(j).z)
     else:
-        x = stored(dimension, lambda j: _stepped(steps, j, uniform(j), part == len(shares) - 1))
-    z = stored(dimension, _moved(mixture, axes, part, x))
+        stepped = chosen(np.ones(len(mixture.parts))) == 0
+        x = stored(dimension, lambda j: _stepped(steps, j, uniform(j), stepped))
+    z = stored(dimension, _moved(mixture, axes, chosen, x))
     ratio = _normal_ratios(mixture, axes, z)
     if steps is not None:
         ratio += np.exp(_steps_log_ratio(steps, z) + (np.log(shares[-1]) - _OFFSET))
@@ -44,7 +45,8 @@ def work(mixture: Mixture) -> float:
 
 
 def _table(values: Sequence[float] | np.ndarray) -> Table:
-    return Table(np.append(np.asarray(values, dtype=float).ravel(), 0.0))  # never empty
+    """Past its end it reads 0."""
+    return Table(np.append(np.asarray(values, dtype=float).ravel(), 0.0))
 
 
 def _ragged(lengths: np.ndarray) -> Callable[[Value, Vector], Value]:
@@ -60,23 +62,25 @@ def _times(matrix: np.ndarray, vector: Vector) -> Vector:
     return lambda row: over(row, lambda entry: entries[entry] * vector(places[entry]))
 
 
-def _choose(shares: np.ndarray, u: Value) -> Value:
-    """The part that u falls in, by bisection, which keeps the strata of low-discrepancy points."""
-    depth = (len(shares) - 1).bit_length()
-    starts = np.full(2**depth, 2.0)
-    starts[: len(shares)] = np.cumsum(shares) - shares
-    table, part = _table(starts), 0.0
-    for step in 2.0 ** np.arange(depth)[::-1]:
-        part = part + np.where(u >= table[part + step], step, 0.0)
-    return part
+def _choose(shares: np.ndarray, u: Value) -> Vector:
+    """Reads, from a value for each part, that of the part which u falls in."""
+    loop, starts = Loop(len(shares)), _table(np.cumsum(shares) - shares)
+
+    def read(values: Sequence[float] | np.ndarray) -> Value:
+        value, reached = _table(values)[loop.counter], u >= starts[loop.counter]
+        kept: Value = loop.carry(0.0)
+        loop.advance(kept, np.where(reached, value, kept))
+        return loop.final(kept)
+
+    return read
 
 
-def _moved(mixture: Mixture, axes: np.ndarray, part: Value, x: Vector) -> Vector:
+def _moved(mixture: Mixture, axes: np.ndarray, chosen: Vector, x: Vector) -> Vector:
     """`Normal.moved`, with each sample's own normal. Steps are left as they are."""
     normals, parts = mixture.normals, mixture.parts
-    owner = _table([place for _, place, _ in parts])[part]
-    rest = _table([*(normal.rest for normal, _, _ in parts), 1.0])[part]
-    least = _table([normal is not normals[place] for normal, place, _ in parts])[part]  # a twin's
+    owner = chosen([place for _, place, _ in parts])
+    rest = 1 + chosen([normal.rest - 1 for normal, _, _ in parts])
+    least = chosen([normal is not normals[place] for normal, place, _ in parts])  # a twin's sd
     owners = _table(np.repeat(np.arange(len(normals)), [len(normal.sds) for normal in normals]))
     centres = _table(np.concatenate([normal.centres for normal in normals]))
     sds, along = _table(np.concatenate([normal.sds for normal in normals])), _times(axes, x)

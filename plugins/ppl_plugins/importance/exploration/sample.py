@@ -10,8 +10,8 @@ import numpy as np
 
 from ppl.plugin import Statistic
 from ppl_plugins.importance.bidding import Need
+from ppl_plugins.importance.exploration.terrain import Terrain
 from ppl_plugins.importance.influence import influence, unevenness
-from ppl_plugins.importance.terrain import Terrain
 
 
 @dataclass(frozen=True, eq=False)

@@ -107,7 +107,7 @@ def _denoised(mean: np.ndarray, noise: np.ndarray, anchor: np.ndarray) -> np.nda
     known = anchor * ((anchor * mean).sum() / max((anchor**2).sum(), 1e-9))
     residual = mean - known
     clear = residual**2 > (2 * np.log(len(mean)) + 4) * noise
-    faint, size = residual[~clear], max(np.count_nonzero(~clear), 1)
+    faint, size = residual[~clear], max(int(np.count_nonzero(~clear)), 1)
     common = faint.sum() / size
     common *= common**2 * size > 16 * noise.mean()
     excess = ((faint - common) ** 2 / noise[~clear]).sum() / size

@@ -11,8 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ppl.plugin import Value
-from ppl_plugins.importance.steps import Steps
-from ppl_plugins.importance.tails import upper_tail
+from ppl_plugins.importance.proposal.steps import Steps, upper_tail
 
 _BINS = 384
 _MOST_EDGES = 4
@@ -124,7 +123,7 @@ class _Grid:
         """The last place that is nearer zero than each cliff."""
         place = (cliffs - self._low) / self._width
         place = np.where(cliffs > 0, np.floor(place), np.ceil(place)).clip(1, _BINS - 1)
-        return np.nan_to_num(place, nan=_BINS).astype(np.intp)
+        return np.array(np.nan_to_num(place, nan=_BINS), np.intp)
 
     def cut(self, through: np.ndarray, count: float, known: np.ndarray) -> np.ndarray:
         """After the `known` edge, adds the one that gains most likelihood, while that is enough."""

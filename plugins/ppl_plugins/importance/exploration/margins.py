@@ -10,7 +10,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -23,19 +23,19 @@ _BARELY = 1e-300
 _LOGIC = ("lt", "le", "eq", "truth", "negation", "both", "either")
 _OPEN = as_node(-np.inf)
 
-Way = tuple[Node, Node]
+Way = tuple[Value, Value]
 """A formula with its forks decided, and the margin of the conditions that decide them so."""
 
 
 class Ways(NamedTuple):
     """A formula, `whole`, and `count` ways through its `size` forks, numbered from 0."""
 
-    whole: Node
+    whole: Value
     count: int  # type: ignore[assignment]
     size: int
     way: Callable[[Value], Way]
 
-    def margin(self, pick: Value) -> Node:
+    def margin(self, pick: Value) -> Value:
         """Of an event: the margin of one way."""
         return _both(*self.way(pick))
 
@@ -49,7 +49,7 @@ class Reader:
         self.number = functools.cache(self._number)
 
     def below(self, a: Node, b: Node, strict: bool = False) -> Ways:
-        def margin(a: Node, b: Node) -> Value:
+        def margin(a: Value, b: Value) -> Value:
             return np.where(a == b, _BARELY if strict else 0.0, a - b)
 
         return _joined([self.number(a, True), self.number(b, False)], margin)
@@ -81,7 +81,7 @@ class Reader:
                     return _any_pass(found.loop, self._deeper(self.event, found.element, holds))
         return self._differ(node, zero) if holds else _single(abs(node))
 
-    def _differ(self, a: Node, b: Node) -> Ways:
+    def _differ(self, a: Value, b: Value) -> Ways:
         ways = _any([self.below(a, b, strict=True), self.below(b, a, strict=True)])
         return ways._replace(whole=as_node(np.where(a == b, _BARELY, -abs(a - b))))
 
@@ -96,7 +96,10 @@ class Reader:
         if node.op == ("minimum" if low else "maximum"):
             return _any([read(part, low) for part in _operands(node)])
         if not low and (node.op == "absolute" or (node.op == "multiply" and args[0] is args[1])):
-            shape = (lambda x: x) if node.op == "absolute" else (lambda x: x * abs(x))
+
+            def shape(x: Value) -> Value:
+                return x if node.op == "absolute" else x * abs(x)
+
             up, down = read(args[0], False), read(args[0], True)
             return _any([_joined([up], shape), _joined([down], lambda x: -shape(x))])
         if node.op in _LOGIC:
@@ -138,7 +141,7 @@ def _single(value: Value) -> Ways:
     return Ways(node, 1, 0, lambda _: (node, _OPEN))
 
 
-def _both(a: Node, b: Node) -> Node:
+def _both(a: Value, b: Value) -> Value:
     """The shortfalls are added, so that one margin's plateau does not hide the other's slope."""
     if a is _OPEN or b is _OPEN:
         return b if a is _OPEN else a
@@ -174,7 +177,7 @@ def _any(parts: Sequence[Ways]) -> Ways:
     return Ways(whole, sum(part.count for part in parts), size, way)
 
 
-def _least(a: Node, b: Node) -> Node:
+def _least(a: Value, b: Value) -> Value:
     return as_node(np.where(np.isnan(a) | (b < a), b, a))
 
 
@@ -198,16 +201,19 @@ def _joined(parts: Sequence[Ways], combine: Callable[..., Value]) -> Ways:
     return Ways(whole, count, sum(part.size for part in parts), way)
 
 
-def _any_pass(loop: Loop, element: Ways) -> Ways:
-    def in_pass(chosen: Value, formula: Node) -> Node:
-        if formula is _OPEN:
-            return formula
-        return loop.reduce(np.nan, lambda kept: np.where(loop.counter == chosen, formula, kept))
+def in_pass(loop: Loop, chosen: Value, formula: Value) -> Node:
+    """A formula's value in one pass of its loop, or NaN if the loop ends sooner."""
+    if formula is _OPEN:
+        return _OPEN
+    now: Value = loop.counter == chosen
+    return loop.reduce(np.nan, lambda kept: np.where(now, formula, cast(Value, kept)))
 
+
+def _any_pass(loop: Loop, element: Ways) -> Ways:
     def way(pick: Value) -> Way:
         formula, gate = element.way(pick % element.count)
         chosen = np.floor((pick + 0.5) / element.count)
-        return in_pass(chosen, formula), in_pass(chosen, gate)
+        return in_pass(loop, chosen, formula), in_pass(loop, chosen, gate)
 
     whole = loop.reduce(np.inf, lambda least: _least(least, element.whole))
     return Ways(whole, (loop.most_passes or 1) * element.count, element.size + 1, way)

@@ -1,0 +1,1 @@
+"""Finding where a rare event happens. `explorer` drives the rest."""
