@@ -30,7 +30,7 @@ class Mean(NamedTuple):
     estimate: Uncertain
     highest: np.ndarray
     lowest: np.ndarray
-    count: int
+    samples: int
 
     @property
     def sizes(self) -> np.ndarray:

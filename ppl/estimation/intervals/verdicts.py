@@ -76,15 +76,15 @@ class TailTest:
             if max(below, above) > max(2 * estimate.half_width(level), plain, 1e-12):
                 seen = "has a mean that hangs on values too rare to have been sampled"
                 verdict = self._flag(bool(self.weighting), seen)
-        if k := _dominance(mean.sizes):
-            seen = f"is dominated by its largest samples, as in a tail of index {1 / k:.2g}"
-            verdict = self._flag(bool(self.weighting), seen, exists=k < 0.85)
+        if hill := _dominance(mean.sizes):
+            seen = f"is dominated by its largest samples, as in a tail of index {1 / hill:.2g}"
+            verdict = self._flag(bool(self.weighting), seen, exists=hill < 0.85)
         below, above = 1.5 * below, 1.5 * above
 
         # A tail that provably ends soon after the largest sample can be allowed for in full.
         if verdict and (limits := self.limits())[1] - limits[0] < 30 * (seen_high - seen_low):
             gaps = seen_low - limits[0], limits[1] - seen_high
-            below, above = (max(gap, 0) * level.unseen / mean.count for gap in gaps)
+            below, above = (max(gap, 0) * level.unseen / mean.samples for gap in gaps)
             verdict = None
         below, above = estimate.below + below, estimate.above + above
         return dataclasses.replace(estimate, below=below, above=above), verdict
