@@ -26,7 +26,7 @@ Points = Callable[[Address], Point]
 
 _DIMENSIONS = range(6, 257)
 _NORMAL_COST = 60  # the pilot was given its normals, so its work leaves them out
-_WORTH_IT = WORK_PER_SECOND / 4
+_WORTH_IT = WORK_PER_SECOND / 16
 
 
 def leading_direction(problem: Problem) -> np.ndarray | None:
