@@ -20,6 +20,7 @@ from ppl.graph.model import Graph
 from ppl.output.results import Results
 from ppl.output.samples import select
 from ppl.planner.registry import Registry
+from ppl.syntax.parser import MAX_CHARACTERS, too_long
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -29,7 +30,6 @@ __all__ = ["Model", "Results", "compile", "load", "read_source"]
 Settings = Mapping[str, str | float]
 Functions = Mapping[str, Callable[..., Any]]
 
-MODEL_BYTES = 4_000_000
 _RANGES = {
     "seed": (0, 2**64 - 1),
     "samples": (2, 10**12),
@@ -208,11 +208,10 @@ def compile(
 
 
 def read_source(file: IO[bytes], name: str) -> Source:
-    content = file.read(MODEL_BYTES + 1)
-    if len(content) > MODEL_BYTES:
-        message = f"the file is larger than the limit of {MODEL_BYTES // 10**6} MB"
-        hint = 'keep long lists in a data file, and read them with data("file.csv", "column")'
-        raise ModelError(message, Span(Source(name, ""), 0, 0), hint)
+    most = 4 * MAX_CHARACTERS  # UTF-8 has up to four bytes a character.
+    content = file.read(most + 1)
+    if len(content) > most:
+        raise too_long(name)
     try:
         return Source(name, content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ppl.compiler import laws
-from ppl.compiler.arrays import REDUCTIONS, Array, Numbers, Reduction, Slice, sort
+from ppl.compiler.arrays import REDUCTIONS, Array, Filled, Numbers, Reduction, Run, Slice, sort
 from ppl.compiler.builtins import (
     AGGREGATES,
     ARRAY_FUNCTIONS,
@@ -19,8 +19,8 @@ from ppl.compiler.builtins import (
 )
 from ppl.compiler.constants import settle
 from ppl.compiler.external import PythonCall
-from ppl.compiler.indices import shift
-from ppl.compiler.limits import MAX_EXPANSION, MAX_QUERIES
+from ppl.compiler.indices import all_of, shift
+from ppl.compiler.limits import MAX_QUERIES
 from ppl.compiler.scope import Function, Scope, kind_of
 from ppl.errors import ModelError
 from ppl.graph.node import Node, as_node, const, number, opaque
@@ -43,13 +43,12 @@ def function(expressions: Expressions, definition: tree.Function, scope: Scope) 
         if parameter.text in parameters:
             raise ModelError(f"`{parameter.text}` is given twice", parameter.span, "rename one")
         parameters.add(parameter.text)
-    captured, size = Scope(), sum(1 for _ in walk.parts(definition.body))
+    captured = Scope()
     for name, applied in walk.uses(definition.body):
         if name.text in parameters:
             continue
         if (own := names.own(name, scope)) is not None:
             captured.names[name.text] = own
-            size += own.size if isinstance(own, Function) else 0
         elif not applied:
             names.value(name, scope)
         elif name.text == definition.name.text and name.text not in FUNCTIONS:
@@ -57,13 +56,7 @@ def function(expressions: Expressions, definition: tree.Function, scope: Scope) 
             raise ModelError(f"`{name.text}` cannot call itself", name.span, hint)
         elif not names.is_built_in(name.text):
             raise names.unknown_call(name, scope, law=False)
-    if size > MAX_EXPANSION:
-        raise ModelError(
-            f"written out, `{definition.name.text}` has more than {MAX_EXPANSION:,} operations",
-            definition.name.span,
-            "pass a repeated value as an argument, or use a loop",
-        )
-    return Function(definition, captured, size)
+    return Function(definition, captured)
 
 
 def call(expressions: Expressions, node: tree.Call, scope: Scope, law: bool) -> Any:
@@ -218,11 +211,19 @@ def _generated(
     first, last = expressions.range(node.range, scope)
     count = tracer.count(first, last)
 
-    def term(position: Node) -> Node:
-        index = tracer.indices.simplified(position + first)
+    def term(position: Node, start: Node = first) -> Node:
+        index = tracer.indices.simplified(position + start)
         return expressions.scalar(node.element, Scope(scope, {node.variable.text: index}))
 
     size = number(count)
+    if not expressions.statistic and (run := _recurrence_read(node, first, last, scope)):
+        counter, at_most = run.loop.counter, tracer.indices.at_most
+        counted = at_most(run.position(first), counter)
+        if run.distance_past(last):
+            counted = all_of(counted, at_most(counter, run.position(last)))
+        with tracer.inside(*tracer.open, run.loop):
+            element = term(counter, run.first)
+        return reduction.over(run.loop, element, counted), count
     if not expressions.statistic or size is None or size > MAX_QUERIES:
         return reduction.generated(tracer, count, term), count
     # Outside a query's brackets the terms may be queries, and each is a statistic of its own.
@@ -231,3 +232,14 @@ def _generated(
         return reduction.of(tracer, [term(shift(0, k)) for k in range(int(size))]), count
     finally:
         expressions.expanding -= 1
+
+
+def _recurrence_read(node: tree.Generator, first: Node, last: Node, scope: Scope) -> Run | None:
+    """A long recurrence that a generator reads over part of its range, if there is one."""
+    for part, _ in walk.parts(node.element):
+        match part:
+            case tree.Index(_, tree.Name(_, word), [tree.Name(_, node.variable.text)]):
+                array = scope.find(word)
+                if isinstance(array, Filled) and (run := array.run_along(first, last)):
+                    return run
+    return None

@@ -30,12 +30,14 @@ from ppl.syntax.tokens import one_line
 
 
 class Member(NamedTuple):
-    """One pass of a draw for each name, from `start`. There is no draw if a scenario fixed it."""
+    """Consecutive passes of a draw, one for each name. `starts` gives each draw's first pass.
+
+    A scenario leaves no draw if it fixes the variable, and two if it redraws only some elements.
+    """
 
     names: list[str]
     span: Span
-    draw: Node | None
-    start: Sequence[Node] = ()
+    starts: dict[Node, Sequence[Node]]
 
 
 class Link(NamedTuple):
@@ -48,10 +50,10 @@ class Link(NamedTuple):
 
 
 class Couples:
-    """`originals` gives the draw, if any, behind a value that a scenario or a setting put in."""
+    """`originals` gives the values behind one that a scenario or a setting put in."""
 
     def __init__(
-        self, expressions: Expressions, variables: Variables, originals: dict[Node, Node | None]
+        self, expressions: Expressions, variables: Variables, originals: dict[Node, list[Node]]
     ) -> None:
         self.expressions, self.variables, self.originals = expressions, variables, originals
         self.tracer = expressions.tracer
@@ -72,10 +74,10 @@ class Couples:
         copula = self.variables.new(f"copula of {label}", False, law, statement.span, None)
         component = 0
         for member in members:
-            if member.draw is not None:
-                self._link(copula, component, member, member.draw.attr[0])
+            for draw in member.starts:
+                self._link(copula, component, member, draw)
             component += len(member.names)
-        self.variables.join(copula, [m.draw.attr[0] for m in members if m.draw is not None])
+        self.variables.join(copula, [draw.attr[0] for member in members for draw in member.starts])
 
     def _law(self, node: tree.Expression, names: list[str], scope: Scope) -> Law:
         known = self.expressions.names
@@ -126,7 +128,8 @@ class Couples:
             raise ModelError(f"{array.name} is too long to couple, or of random length", hint=hint)
         while index <= end:
             run = array.run_with(as_node(index))
-            stop = min(end, number(run.first + run.length - 1) or index) if run else index
+            last_of_run = number(run.first + run.length - 1) if run and run.step == 1 else None
+            stop = min(end, last_of_run or index)
             names = [f"{array.word}[{show(k)}]" for k in np.arange(index, stop + 1)]
             yield self._element(array, as_node(index), names)
             index = stop + 1
@@ -138,31 +141,35 @@ class Couples:
             hint = "use a constant index, or the loop's own index, within the array's range"
             raise ModelError(f"cannot tell which element `{names[0]}` is", hint=hint)
         member = self._member(run.element, names)
-        if member.draw is None:
-            return member
-        position = self.tracer.indices.simplified(index, minus=run.first)
-        start = [run.at_pass(part, position) for part in member.start]
-        if len(names) > 1 and not (start and member.start[-1] is run.loop.counter):
+        if len(names) > 1 and any(
+            not start or start[-1] is not run.loop.counter for start in member.starts.values()
+        ):
             raise _not_drawn(names[0])
-        return member._replace(start=start)
+        starts: dict[Node, Sequence[Node]] = {
+            draw: [run.at_pass(part, run.position(index)) for part in start]
+            for draw, start in member.starts.items()
+        }
+        return member._replace(starts=starts)
 
     def _member(self, value: object, names: list[str]) -> Member:
-        while isinstance(value, Node) and value.op != "draw" and value in self.originals:
-            value = self.originals[value]
-        if value is None:
-            return Member(names, self.tracer.span, None)
+        starts = {draw: Draw.of(draw).passes for draw in self._draws(value, names[0])}
+        return Member(names, self.tracer.span, starts)
+
+    def _draws(self, value: object, name: str) -> list[Node]:
+        if isinstance(value, Node) and value.op != "draw" and value in self.originals:
+            return [draw for other in self.originals[value] for draw in self._draws(other, name)]
         if not (isinstance(value, Node) and value.op == "draw"):
-            raise _not_drawn(names[0])
+            raise _not_drawn(name)
         if value.attr[0].law.size is not None:
             hint = "draw each component from its own family, then couple them all"
-            raise ModelError(f"`{names[0]}` is part of a joint draw already", hint=hint)
-        return Member(names, self.tracer.span, value, Draw.of(value).passes)
+            raise ModelError(f"`{name}` is part of a joint draw already", hint=hint)
+        return [value]
 
-    def _link(self, copula: Variable, component: int, member: Member, variable: Variable) -> None:
-        name, depth = member.names[0], len(copula.loops)
+    def _link(self, copula: Variable, component: int, member: Member, draw: Node) -> None:
+        name, depth, variable = member.names[0], len(copula.loops), draw.attr[0]
         counters: list[Value] = [loop.counter for loop in copula.loops]
-        counters += [0] * (len(member.start) - depth)
-        pairs = zip(member.start, counters, strict=False)
+        counters += [0] * (len(member.starts[draw]) - depth)
+        pairs = zip(member.starts[draw], counters, strict=False)
         offsets = [self.tracer.indices.difference(start, counter) for start, counter in pairs]
         if len(offsets) < depth or None in offsets:
             hint = "in a loop, couple that pass's own variables; couple the others outside it"
@@ -265,7 +272,7 @@ def _not_drawn(name: str) -> ModelError:
 
 def _refuse_dependence(members: list[Member], operands: Sequence[Node], span: Span) -> None:
     """A variable keeps its declared law only if that law is settled before the copula acts."""
-    draws = {member.draw: member for member in members if member.draw is not None}
+    draws = {draw: member for member in members for draw in member.starts}
     parameters = [operand for draw in draws for operand in Draw.of(draw).operands]
     for roots, what in (operands, "the copula"), (parameters, "another coupled variable"):
         for node in order(roots):

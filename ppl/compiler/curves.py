@@ -73,7 +73,7 @@ class Reports:
         scope.names[frame.statement.variable.text] = index
         position = self._passes[-1][1]
         for place, (array, run) in frame.runs.items():
-            if array.word in read:
+            if array.word in read and all(other.step == 1 for other in array.runs):
                 last = self._pinned(run.first) + position - (place > report.span.start)
                 first = self._pinned(array.first)
                 scope.names[array.word] = so_far = Slice(array, first, last, first)

@@ -16,6 +16,7 @@ from ppl.compiler.external import Outside
 from ppl.compiler.limits import MAX_DEPTH, MAX_EXPANSION
 from ppl.compiler.names import Names
 from ppl.compiler.scope import Scope, element_key, kind_of
+from ppl.compiler.size import too_large
 from ppl.compiler.tracer import Tracer
 from ppl.distributions import Law
 from ppl.errors import ModelError, Span
@@ -63,10 +64,7 @@ class Expressions:
             raise ModelError(f"this formula nests more than {MAX_DEPTH} levels deep", hint=hint)
         self.expanded += bool(self.expanding)
         if self.expanding and self.expanded > MAX_EXPANSION:
-            raise ModelError(
-                f"written out, the model's functions and curves pass {MAX_EXPANSION:,} operations",
-                hint="name a repeated value once, or use a loop",
-            )
+            raise too_large()
 
     def scalar(self, node: tree.Expression, scope: Scope) -> Node:
         return as_scalar(self.value(node, scope), node.span)

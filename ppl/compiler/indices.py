@@ -60,13 +60,15 @@ class Indices:
                 terms[part] = terms.get(part, 0) + factor
         return Form({term: factor for term, factor in terms.items() if factor}, constant)
 
-    def simplified(self, node: Value, minus: Value = 0) -> Node:
-        """A whole-number formula in a standard spelling."""
+    def simplified(self, node: Value, minus: Value = 0, over: int = 1) -> Node:
+        """`(node - minus) / over`, for a whole-number formula, in a standard spelling."""
         terms, constant = self.form(node, minus)
+        if over != 1 and any(factor % over for factor in terms.values()):
+            return as_node(self.simplified(node, minus) / over)
         total: Value = 0.0
         for term in sorted(terms, key=lambda term: term.id):
-            total = total + term * terms[term]
-        return as_node(total + constant)
+            total = total + term * (terms[term] / over)
+        return as_node(total + constant / over)
 
     def difference(self, a: Value, b: Value) -> float | None:
         """`a - b`, if that is a constant."""

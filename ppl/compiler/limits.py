@@ -12,6 +12,9 @@ MAX_STORED = 100_000
 MAX_LISTED = 10_000
 """Elements of a random array that is taken apart: an argument, or the columns of a sample."""
 
+MAX_RUNS = 1_000
+"""Loops that fill one array."""
+
 MAX_COUPLED = 2_000
 MAX_QUERIES = 1_000
 MAX_SCENARIOS = 100

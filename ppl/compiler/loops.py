@@ -142,18 +142,28 @@ class Loops:
 
     def _run(self, frame: Frame, target: tree.Target, index: Node) -> Run:
         if target.span.start not in frame.runs:
-            first = self.tracer.indices.simplified(index, minus=frame.loop.counter)
-            if frame.loop.id in first.loops:
-                counter = frame.statement.variable.text
-                hint = f"index it with `{counter}`, or `{counter}` plus or minus a fixed number"
-                raise ModelError("a loop fills an array one element after another", hint=hint)
+            first, step = self._progression(frame, index)
             if target.name.text in frame.scope.names:
                 frame.scope.refuse_second(target.name)
-            run = Run(self.tracer, frame.loop, first, frame.passes, self.tracer.open[:-1])
+            run = Run(self.tracer, frame.loop, first, frame.passes, self.tracer.open[:-1], step)
             array = self._array(target.name, frame.outside)
             array.add_run(run)
             frame.runs[target.span.start] = array, run
         return frame.runs[target.span.start][1]
+
+    def _progression(self, frame: Frame, index: Node) -> tuple[Node, int]:
+        """An index's value in the first pass, and its change from one pass to the next."""
+        indices, counter, word = self.tracer.indices, frame.loop.counter, frame.statement.variable
+        step = int(indices.form(index).terms.get(counter, 1))
+        first = indices.simplified(index, minus=step * counter)
+        if frame.loop.id in first.loops:
+            hint = f"use an index like `{word.text} + 1`, `n - {word.text}` or `2 * {word.text}`"
+            raise ModelError("a loop fills an array in equal steps", hint=hint)
+        if step != 1 and (frame.statement.until or not first.op == frame.passes.op == "const"):
+            hint = f"index it with `{word.text}`, and read it in the order that you need"
+            message = "only a loop with constant bounds can fill an array backwards or in strides"
+            raise ModelError(message, hint=hint)
+        return first, step
 
     def _array(self, name: tree.Name, scope: Scope) -> Filled:
         """The array that a statement adds to. One from outside is extended for this pass only."""

@@ -17,8 +17,9 @@ from ppl.compiler.expressions import Expressions
 from ppl.compiler.external import Outside
 from ppl.compiler.limits import MAX_DEPTH, MAX_LISTED, MAX_SCENARIOS
 from ppl.compiler.names import Names
-from ppl.compiler.overrides import Definition
+from ppl.compiler.overrides import Definition, Line
 from ppl.compiler.scope import Scope, element_key
+from ppl.compiler.size import refuse_oversize
 from ppl.compiler.statements import Statements
 from ppl.compiler.tracer import Sites, Tracer
 from ppl.distributions import Family
@@ -27,6 +28,7 @@ from ppl.graph.model import Graph, Named, Scenario
 from ppl.graph.node import Node, const, number
 from ppl.syntax import parse, tree, walk
 from ppl.syntax.parser import MAX_ERRORS
+from ppl.syntax.tokens import one_line
 
 
 def compile_model(
@@ -40,7 +42,8 @@ def compile_model(
 ) -> Graph:
     """Raises one `ModelError`, which holds every independent error that was found."""
     statements, errors = parse(source)
-    replaced = [_setting(name, value) for name, value in settings.items()]
+    refuse_oversize(statements)
+    replaced = [Line(_setting(name, value)) for name, value in settings.items()]
     seed = _seed(statements, errors)
     scenarios = _scenarios(statements, errors)
     outside = Outside(folder, data, functions)
@@ -56,7 +59,7 @@ def compile_model(
             if len(result.queries) != len(compiled[0].queries):
                 message = f"the scenario `{name}` changes which results there are"
                 hint = "the bounds of a loop that holds an `estimate` must stay as they are"
-                errors.append(ModelError(message, definitions[0].span, hint))
+                errors.append(ModelError(message, definitions[0].definition.span, hint))
         else:
             errors += result
             if name is None:
@@ -67,7 +70,7 @@ def compile_model(
 
 
 def _scenario(
-    name: str | None, expressions: Expressions, overrides: Sequence[Definition], doomed: bool
+    name: str | None, expressions: Expressions, overrides: Sequence[Line], doomed: bool
 ) -> Scenario | list[ModelError]:
     tracer, outside = expressions.tracer, expressions.outside
     given = {
@@ -80,12 +83,12 @@ def _scenario(
             if word in given and "data" in walk.names_in(statement):
                 del given[word]
     model = Statements(expressions, overrides, Scope(None, given | outside.functions))
-    model.run()
+    if not doomed:
+        model.errors += model.overrides.unknown()
+    if not model.errors:
+        model.run()
     if not (model.errors or doomed):
-        lines = walk.flattened(expressions.names.statements)
-        model.errors += model.overrides.unused(
-            [t.name.text for s in lines for t in walk.targets(s)]
-        )
+        model.errors += model.overrides.unused()
     if not model.errors:
         try:
             return _finished(name, model)
@@ -182,10 +185,8 @@ def _seed(statements: list[tree.Statement], errors: list[ModelError]) -> int | N
     return seeds[0].value if seeds else None
 
 
-def _scenarios(
-    statements: list[tree.Statement], errors: list[ModelError]
-) -> dict[str, list[Definition]]:
-    found: dict[str, list[Definition]] = {}
+def _scenarios(statements: list[tree.Statement], errors: list[ModelError]) -> dict[str, list[Line]]:
+    found: dict[str, list[Line]] = {}
     for scenario in (statement for statement in statements if isinstance(statement, tree.Scenario)):
         name = scenario.name
         if name.text in found:
@@ -199,20 +200,34 @@ def _scenarios(
     return found
 
 
-def _definitions(scenario: tree.Scenario, errors: list[ModelError]) -> list[Definition]:
-    definitions, replaced = [], set()
-    for line in scenario.body:
+def _definitions(scenario: tree.Scenario, errors: list[ModelError]) -> list[Line]:
+    lines, replaced = [], set()
+    for line, loop in _lines(scenario.body, None):
         if isinstance(line, Definition):
-            definitions.append(line)
+            lines.append(Line(line, loop))
         elif not isinstance(line, tree.Broken):
-            hint = "every result is given for it already; replace an array as `loss[i] ~ ...`"
-            errors.append(ModelError("a scenario holds only `=` and `~` lines", line.span, hint))
+            hint = "every result is given for it already, and the rest of the model stays as it is"
+            if isinstance(line, tree.For):
+                hint = "write only the innermost loop, with no `until`: the model's own still hold"
+            message = "a scenario holds only `=` and `~` lines, and loops of them"
+            errors.append(ModelError(message, line.span, hint))
         for _, name, position in walk.targets(line):
             key = element_key(name.text, position) if position else name.text
-            if key in replaced:
+            passes = loop and one_line(loop.range.span)
+            if (key, passes) in replaced:
                 errors.append(ModelError(f"`{key}` is replaced twice", name.span, "remove one"))
-            replaced.add(key)
-    return definitions
+            replaced.add((key, passes))
+    return lines
+
+
+def _lines(
+    body: list[tree.Statement], loop: tree.For | None
+) -> Iterator[tuple[tree.Statement, tree.For | None]]:
+    for line in body:
+        if isinstance(line, tree.For) and not line.until and not loop:
+            yield from _lines(line.body, line)
+        else:
+            yield line, loop
 
 
 def _together(errors: list[ModelError]) -> ModelError:

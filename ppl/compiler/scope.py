@@ -55,11 +55,10 @@ class Scope:
 
 
 class Function(NamedTuple):
-    """A function of the model. `size` counts its operations, those of its callees included."""
+    """A function of the model, with the names that its body reads."""
 
     definition: tree.Function
     scope: Scope
-    size: int
 
 
 def kind_of(value: Any) -> str:

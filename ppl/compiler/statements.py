@@ -13,7 +13,7 @@ from ppl.compiler.couples import Couples
 from ppl.compiler.curves import Reports
 from ppl.compiler.expressions import Expressions
 from ppl.compiler.loops import Frame, Loops
-from ppl.compiler.overrides import Definition, Overrides
+from ppl.compiler.overrides import Definition, Line, Overrides
 from ppl.compiler.scope import BROKEN, AlreadyReported, Scope, element_key
 from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
@@ -27,9 +27,7 @@ from ppl.syntax.parser import MAX_ERRORS
 class Statements:
     """Compiles a model once, under one set of overrides, and collects its errors."""
 
-    def __init__(
-        self, expressions: Expressions, overrides: Sequence[Definition], given: Scope
-    ) -> None:
+    def __init__(self, expressions: Expressions, overrides: Sequence[Line], given: Scope) -> None:
         self.expressions, self.tracer = expressions, expressions.tracer
         self.top = Scope(given)
         self.errors: list[ModelError] = []
@@ -37,12 +35,12 @@ class Statements:
         for statement in expressions.names.statements:
             for name in walk.defined_names(statement):
                 self._definers.setdefault(name, []).append(statement)
-        replaced = {name for line in overrides for name in walk.defined_names(line)}
+        replaced = {name for line, _ in overrides for name in walk.defined_names(line)}
         self.variables = Variables(self.tracer, self._definers, replaced)
-        self.overrides = Overrides(expressions, overrides, self._definers)
+        self.loops = Loops(expressions)
+        self.overrides = Overrides(self.loops, overrides, self._definers)
         self.couples = Couples(expressions, self.variables, self.overrides.originals)
         self.reports = Reports(expressions, self.variables)
-        self.loops = Loops(expressions)
         self._waiting: list[tuple[tree.Report, tuple[Frame, ...]]] = []
         self._finished: dict[int, bool] = {}
         expressions.names.on_missing = self._define_early

@@ -87,7 +87,7 @@ class Tracer:
         result = as_node(formula(*args))
         if result.op != "const" or not math.isnan(result.attr):
             return self.mark(result)
-        values = [show(arg.attr) for arg in args if arg.op == "const"]
+        values = [show(arg.attr) if arg.op == "const" else "..." for arg in args]
         written = f"{name}({', '.join(values)})" if name[0].isalpha() else f" {name} ".join(values)
         return self.undefined(f"`{written}` is undefined", "keep it out of the result with `if`")
 
@@ -121,16 +121,19 @@ class Tracer:
         return self.undefined(message, "use `round` or `floor`")
 
     def _checked_whole(self, node: Node, what: str) -> Node:
-        """Checks `n` rather than `n + 1`, so that the two are still seen to differ by one."""
+        """Checks `n` rather than `n + i - 1`, so that the rest can still be reasoned about."""
         terms, constant = self.indices.form(node)
-        if len(terms) != 1 or constant % 1 or 1 not in terms.values():
-            terms, constant = {node: 1}, 0
-        (term,) = terms
+        unsure = [term for term in terms if not self.indices.is_whole(term)]
+        term = unsure[0] if len(unsure) == 1 and terms[unsure[0]] == 1 else node
+        if constant % 1:
+            term = node
         if term not in self._wholes:
             message = f"{what} must be a whole number, but is {{}}"
             self._wholes[term] = self.require(term, np.floor(term) == term, message, term)
             self.indices.declare(self._wholes[term], -math.inf, math.inf)
-        return shift(self._wholes[term], constant)
+        if term is node:
+            return self._wholes[term]
+        return self.indices.simplified(self._wholes[term] + self.indices.simplified(node, term))
 
     def count(self, first: Node, last: Node) -> Node:
         """The number of whole numbers from `first` to `last`."""

@@ -15,15 +15,17 @@ from ppl.syntax import mistakes, tree
 from ppl.syntax.builder import Builder, Until
 from ppl.syntax.tokens import Token, cover, mark_keywords, tokenize
 
-MAX_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 500_000
 MAX_BLOCK_DEPTH = 20
 MAX_ERRORS = 20
 
 
 def parse(source: Source) -> tuple[list[tree.Statement], list[ModelError]]:
     """A file's statements and its syntax errors; what did not parse is left as `Broken`."""
+    if len(source.text) > MAX_CHARACTERS:
+        raise too_long(source.name)
     blocks = _Blocks()
-    for tokens, ending in _statements(_tokens(source)):
+    for tokens, ending in _statements(list(tokenize(source))):
         blocks.add(tokens, ending)
         if len(blocks.errors) > MAX_ERRORS:
             return [], blocks.errors
@@ -32,14 +34,12 @@ def parse(source: Source) -> tuple[list[tree.Statement], list[ModelError]]:
     return blocks.top, blocks.errors
 
 
-def _tokens(source: Source) -> list[Token]:
-    if len(source.text) > MAX_CHARACTERS:
-        raise ModelError(
-            f"a model may have at most {MAX_CHARACTERS:,} characters",
-            Span(source, 0, 0),
-            'keep long lists of numbers in a file, and read them with `data("file.csv", "column")`',
-        )
-    return list(tokenize(source))
+def too_long(name: str) -> ModelError:
+    return ModelError(
+        f"a model may have at most {MAX_CHARACTERS:,} characters",
+        Span(Source(name, ""), 0, 0),
+        'keep long lists of numbers in a file, and read them with `data("file.csv", "column")`',
+    )
 
 
 class _Blocks:

@@ -95,7 +95,7 @@ def test_wrong_calls(call, words, message):
     [
         (b"x = 1\ny = z", "m.mc:2:5: error: "),
         ("x = 1\n# café".encode("cp1252"), "m.mc:2:6: error: the file is not UTF-8"),
-        (b" " * 5_000_000, "m.mc:1:1: error: the file is larger than the limit"),
+        (b" " * 5_000_000, "m.mc:1:1: error: a model may have at most"),
         (b"x ~ Normal(0, 1)\nestimate E[x] sobol lhs", "m.mc:2:"),
         (b"x ~ Normal(0, 1) via alias", "m.mc:1:"),
     ],

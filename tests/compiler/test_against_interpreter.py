@@ -198,11 +198,37 @@ class Writer:
         return "\n".join(lines)
 
 
+class OutOfOrder(Writer):
+    """Fills the elements 1..12 of one array backwards or in strides."""
+
+    LAYOUTS = (
+        [("1..12", "13-i")],
+        [("1..6", "2*i-1", "2*i")],
+        [("1..6", "2*i"), ("0..5", "2*i+1")],
+        [("1..6", "i", "13-i")],
+        [("1..4", "3*i", "15-3*i-1", "3*i-2")],
+        [("1..4", "13-i"), ("1..4", "i"), ("1..2", "9-2*i", "2*i+4")],
+    )
+
+    def model(self):
+        lines = ["n ~ Normal(0, 1); k ~ Normal(0, 1); a[0] = 3; a[13] = n"]
+        for passes, *indices in self.pick(*self.LAYOUTS):
+            lines.append(f"for i in {passes} {{ {(roll := self.fresh('z'))} ~ Normal(0, 1)")
+            for index in indices:
+                near = self.pick(*indices) + self.pick("-1", "+1", "-2", "+2", "-3")
+                read = self.pick(f"a[{near}]", f"(if i < 2 then k else a[{near}])", "i", "a[n]")
+                lines.append(f"a[{index}] = {roll} + {self.pick(read, 'i')}")
+            lines.append("}")
+        lines += [f"estimate q{j} = E[n + {self.formula(['n'], ['a'], [])}]" for j in range(4)]
+        return "\n".join(lines)
+
+
+@pytest.mark.parametrize("writer", [Writer, OutOfOrder])
 @pytest.mark.parametrize("batch", range(int(os.environ.get("PPL_FUZZ_BATCHES", "6"))))
-def test_compiled_models_agree_with_the_interpreter(batch, build, die, rolled):
+def test_compiled_models_agree_with_the_interpreter(writer, batch, build, die, rolled):
     compared = 0
     for seed in range(50 * batch, 50 * batch + 50):
-        text = Writer(seed).model()
+        text = writer(seed).model()
         statements, _ = parse(Source("m", text))
         samples = [Interpreter(die, sample) for sample in range(SAMPLES)]
         for sample in samples:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ppl.compiler.arrays.sorting import _sorting_network
-from ppl.compiler.limits import MAX_DEPTH, MAX_SCENARIOS
+from ppl.compiler.limits import MAX_DEPTH, MAX_RUNS, MAX_SCENARIOS
 from ppl.errors import ModelError
 from ppl.graph.loops import ARRAY
 from ppl.graph.walk import order
@@ -36,6 +36,8 @@ def test_a_loop_is_not_unrolled(nodes):
         "sum((s[t] - mean(s))^2 for t in 1..N)",
         "max(max(s[0..t]) - s[t] for t in 1..N)",
         "sum(s[t] / s[t-1] for t in 1..len(s) - 1)",
+        "mean(s[t]^2 for t in 100..N)",
+        "max(s[t] - s[t-1] for t in 2..N - 3)",
     ],
 )
 def test_a_reduction_stores_no_array(nodes, length, outcome):
@@ -78,6 +80,7 @@ def doubling(levels):
         (doubling(60), "operations"),
         (doubling(13) + "y = sum(" + "f13(1), " * 1000 + "1)", "operations"),
         ("a = 1\n" + "".join(f"scenario s{k} {{}}\n" for k in range(MAX_SCENARIOS + 1)), "at most"),
+        ("".join(f"for i in {k}..{k} {{ a[i] = 1 }}\n" for k in range(MAX_RUNS + 1)), "one array"),
         ("y = sum(i for i in 1..1e18)", "passes"),
         ("a[1] = 1; for i in 2..1e300 { a[i] = 1 }", "passes"),
     ],

@@ -1,5 +1,5 @@
-for i in 1..3 { a[2 * i] = i }
-#> model.mc:1:17: error: a loop fills an array one element after another
-#>    1 | for i in 1..3 { a[2 * i] = i }
+for i in 1..3 { a[i * i] = i }
+#> model.mc:1:17: error: a loop fills an array in equal steps
+#>    1 | for i in 1..3 { a[i * i] = i }
 #>      |                 ^^^^^^^^
-#>   help: index it with `i`, or `i` plus or minus a fixed number
+#>   help: use an index like `i + 1`, `n - i` or `2 * i`

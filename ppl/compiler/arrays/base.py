@@ -61,6 +61,8 @@ class Array:
         return self.checked(element, holds, index)
 
     def checked(self, value: Node, holds: Node, index: Node) -> Node:
+        if number(holds) and not self.tracer.fault(index):
+            return value
         message = f"index {{}} is out of range for {self.name}{self.extent()}"
         return self.tracer.require(value, holds, message, index, self.index_hint(index))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-import itertools
+import math
 from typing import Any
 
 from ppl.compiler.arrays.base import FEW, Array
@@ -11,9 +11,10 @@ from ppl.compiler.arrays.lists import pick
 from ppl.compiler.arrays.reductions import Reduction
 from ppl.compiler.arrays.runs import Run
 from ppl.compiler.indices import all_of, select, shift
+from ppl.compiler.limits import MAX_RUNS
 from ppl.compiler.tracer import Tracer, show
 from ppl.errors import ModelError
-from ppl.graph.node import Node, apply, as_node, const, number
+from ppl.graph.node import Node, as_node, const, number
 
 
 class Filled(Array):
@@ -29,36 +30,41 @@ class Filled(Array):
         return other
 
     def add_single(self, index: int, value: Node) -> None:
-        if index in self.singles:
+        if index in self.singles or any(run.may_have(index) for run in self.runs):
             raise self._overlap(index)
-        for run in self.runs:
-            self._keep_apart(const(index), const(1), run)
         self.singles[index] = value
 
     def add_run(self, run: Run) -> None:
+        if len(self.runs) == MAX_RUNS:
+            hint = "write one loop, and keep what differs between them in lists or a data file"
+            raise ModelError(f"at most {MAX_RUNS:,} loops may fill one array", hint=hint)
         # What follows a run of random length, as `n+1..m` does `1..n`, is clear of all before it.
-        if run.first.op == "const" or not (self.runs and self._follows(run, self.runs[-1])):
-            for index in self.singles:
-                self._keep_apart(const(index), const(1), run)
-            for other in self.runs:
-                self._keep_apart(run.first, run.passes, other)
+        if run.first.op == "const" or not self.runs or self.runs[-1].distance_past(run.first) != 1:
+            for index in filter(run.may_have, self.singles):
+                raise self._overlap(index)
+            for other in _reaching(self.runs, run.lowest, run.highest):
+                self._keep_apart(run, other)
         elif any(
             index > self.tracer.indices.bounds(self.runs[0].first)[1] for index in self.singles
         ):
             raise self._overlap(None)
         self.runs.append(run)
 
-    def _follows(self, run: Run, previous: Run) -> bool:
-        count = previous.passes
-        sizes = [count, count.args[0]] if count.op == "maximum" else [count]
-        gaps = (self.tracer.indices.difference(run.first, previous.first + size) for size in sizes)
-        return 0 in gaps
-
-    def _keep_apart(self, first: Node, length: Node, run: Run) -> None:
-        at_most = self.tracer.indices.at_most
-        apart = at_most(first + length, run.first), at_most(run.first + run.passes, first)
-        if not (any(map(number, apart)) or number(length) == 0 or number(run.passes) == 0):
-            raise self._overlap(number(apply("maximum", first, run.first)))
+    def _keep_apart(self, one: Run, other: Run) -> None:
+        at_most, start = self.tracer.indices.at_most, max(one.lowest, other.lowest)
+        if start > min(one.highest, other.highest):
+            return
+        if one.step != 1 or other.step != 1:
+            # Which indices they share repeats with the narrower run's steps.
+            wide, narrow = sorted((one, other), key=lambda run: (run.step == 1, -abs(run.step)))
+            indices = range(int(wide.lowest), int(wide.highest) + 1, abs(wide.step))
+            indices = indices[math.ceil((start - wide.lowest) / indices.step) :]
+            for index in filter(narrow.may_have, indices[: abs(narrow.step)]):
+                raise self._overlap(index)
+        elif not any(
+            number(at_most(a.first + a.passes, b.first)) for a, b in [(one, other), (other, one)]
+        ):
+            raise self._overlap(start if one.first.op == other.first.op == "const" else None)
 
     def _overlap(self, index: float | None) -> ModelError:
         what = "an element of " + self.name if index is None else f"`{self.word}[{show(index)}]`"
@@ -67,11 +73,15 @@ class Filled(Array):
 
     @property
     def first(self) -> Node:
-        starts = [*self.singles, *(run.first.attr for run in self._fixed_runs())]
+        starts = [*self.singles, *(run.lowest for run in self._fixed_runs())]
         return const(min(starts)) if starts else self.runs[0].first
 
     @property
     def length(self) -> Node:
+        if any(run.filling and run.step != 1 for run in self.runs):
+            hint = f"read single elements, as in `sum({self.word}[j] for j in low..high)`"
+            message = f"{self.name} is filled out of order, so it is not whole until its loop ends"
+            raise ModelError(message, hint=hint)
         self._refuse_gaps()
         lengths = [run.length for run in self.runs]
         fixed = len(self.singles) + sum(number(length) or 0 for length in lengths)
@@ -83,13 +93,18 @@ class Filled(Array):
         return [run for run in runs if number(run.passes) != 0] or ([] if self.singles else runs)
 
     def _refuse_gaps(self) -> None:
-        pieces: list[tuple[float, float | None]] = [(index, 1) for index in self.singles]
-        pieces += [(run.first.attr, number(run.length)) for run in self._fixed_runs()]
+        """No two pieces share an index, so counting their elements shows whether any is missing."""
+        pieces: list[tuple[float, float, float | None]] = [(k, k, 1) for k in self.singles]
+        pieces += [(run.lowest, run.highest, number(run.length)) for run in self._fixed_runs()]
         pieces.sort(key=lambda piece: piece[0])
-        for (start, length), (following, _) in itertools.pairwise(pieces):
-            if length is None or start + length != following:
-                hint = "an array used as a whole has no gaps; define the missing elements first"
-                raise ModelError(f"`{self.word}[{show(following - 1)}]` is not defined", hint=hint)
+        hint = "an array used as a whole has no gaps; define the missing elements first"
+        counted = reach = pieces[0][0] - 1 if pieces else 0
+        for lowest, highest, length in pieces:
+            if lowest > reach + 1 or math.isnan(counted):
+                raise ModelError(f"`{self.word}[{show(lowest - 1)}]` is not defined", hint=hint)
+            counted, reach = counted + (math.nan if length is None else length), max(reach, highest)
+        if counted < reach and any(abs(run.step) > 1 for run in self.runs):
+            raise ModelError(f"the loops step over some elements of {self.name}", hint=hint)
 
     def extent(self) -> str:
         try:
@@ -114,7 +129,7 @@ class Filled(Array):
         indices = self.tracer.indices
         if (known := number(index)) in self.singles:
             return self.singles[int(known or 0)]
-        positions = [(run, indices.simplified(index, minus=run.first)) for run in runs]
+        positions = [(run, run.position(index)) for run in _reaching(runs, *indices.bounds(index))]
         lags = [(lag, run) for run, k in positions if (lag := run.lag_of(k)) is not None]
         if lags:
             lag, run = min(lags, key=lambda pair: pair[0])
@@ -123,7 +138,7 @@ class Filled(Array):
         choices = [self._single_choice(index)] if self.singles and known is None else []
         early = False
         for run, position in positions:
-            holds = indices.inside(position, run.length)
+            holds = run.has(position)
             if number(holds) != 0:
                 choices.append((holds, run.read(position)))
             elif run.filling and indices.bounds(position, minus=run.length)[0] >= 0:
@@ -138,13 +153,18 @@ class Filled(Array):
 
     def run_with(self, index: Node) -> Run | None:
         """The run that is known to have this element."""
-        for run in self.runs:
-            position = self.tracer.indices.simplified(index, minus=run.first)
-            inside = position is run.loop.counter or number(
-                self.tracer.indices.inside(position, run.length)
-            )
+        for run in _reaching(self.runs, *self.tracer.indices.bounds(index)):
+            position = run.position(index)
+            inside = position is run.loop.counter or number(run.has(position))
             if inside and run.element is not None:
                 return run
+        return None
+
+    def run_along(self, low: Node, high: Node) -> Run | None:
+        """A recurrence over `low..high` that is better read in its own loop than stored."""
+        for run in self.runs:
+            if not run.short and run.outer == self.tracer.open and run.spans(low, high):
+                return None if run.pointwise else run
         return None
 
     def _too_early(self) -> Node:
@@ -159,7 +179,7 @@ class Filled(Array):
 
         def before(places: int) -> Node:
             with self.tracer.inside(*run.outer):
-                return self._among(others, shift(run.first, -places))
+                return self._among(others, shift(run.first, -places * run.step))
 
         return run.lagged(lag, before)
 
@@ -179,7 +199,8 @@ class Filled(Array):
     def reduce(self, reduction: Reduction, low: Node, high: Node) -> Node:
         indices = self.tracer.indices
         size = number(self.tracer.count(low, high))
-        plans = [self._plan(run, reduction, low, high, size) for run in self.runs]
+        runs = _reaching(self.runs, indices.bounds(low)[0], indices.bounds(high)[1])
+        plans = [self._plan(run, reduction, low, high, size) for run in runs]
         if None in plans:
             return super().reduce(reduction, low, high)
         parts = []
@@ -193,8 +214,10 @@ class Filled(Array):
         self, run: Run, reduction: Reduction, low: Node, high: Node, size: float | None
     ) -> Any:
         """How a run's own loop can reduce its elements in `low..high`, if it can do that well."""
+        if run.step != 1:
+            return None
         indices, counter = self.tracer.indices, run.loop.counter
-        start, end = (indices.simplified(index, minus=run.first) for index in (low, high))
+        start, end = run.position(low), run.position(high)
         if number(indices.at_most(run.length, start)) or number(indices.at_most(end, -1)):
             return lambda: const(reduction.identity)
         from_start = bool(number(indices.at_most(start, 0)))
@@ -226,3 +249,8 @@ class Filled(Array):
         updated = reduction.step(so_far, self._lagged(run, lag, self.runs), counted)
         run.loop.advance(so_far, updated)
         return updated
+
+
+def _reaching(runs: list[Run], low: float, high: float) -> list[Run]:
+    """The runs that may have an index from `low` to `high`, and those still being filled."""
+    return [run for run in runs if run.filling or (run.lowest <= high and low <= run.highest)]

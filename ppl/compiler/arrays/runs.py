@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ppl.compiler.constants import settle
-from ppl.compiler.indices import select, shift
+from ppl.compiler.indices import all_of, select, shift
 from ppl.compiler.limits import MAX_STORED
 from ppl.compiler.tracer import Tracer
 from ppl.errors import ModelError
@@ -26,16 +26,27 @@ _MOST_CAPTURES = 8  # each costs a comparison in every pass
 
 
 class Run:
-    """One value for each pass of a loop. The first has the index `first`.
+    """One value for each pass of a loop, at the indices `first`, `first + step`, and so on.
 
     While `filling`, the loop's statement is being compiled and `element` may be still to come.
-    `outer` are the loops around this one.
+    `outer` are the loops around this one. No index is below `lowest` or above `highest`.
+    With a step other than 1, `first` and `passes` are constants.
     """
 
     def __init__(
-        self, tracer: Tracer, loop: Loop, first: Node, passes: Node, outer: tuple[Loop, ...]
+        self,
+        tracer: Tracer,
+        loop: Loop,
+        first: Node,
+        passes: Node,
+        outer: tuple[Loop, ...],
+        step: int = 1,
     ) -> None:
         self.tracer, self.loop, self.first, self.outer = tracer, loop, first, outer
+        self.step = step
+        ends = first, first + step * shift(passes, -1)
+        self.lowest = tracer.indices.bounds(ends[step < 0])[0]
+        self.highest = tracer.indices.bounds(ends[step > 0])[1]
         self.filling = True
         self.passes = passes
         self.element: Node | None = None
@@ -59,6 +70,45 @@ class Run:
         """The number of elements so far."""
         return shift(self.loop.counter, self.element is not None) if self.filling else self.passes
 
+    def position(self, index: Node) -> Node:
+        """The pass, counted from 0, that has this index; a fraction if the run steps over it."""
+        return self.tracer.indices.simplified(index, minus=self.first, over=self.step)
+
+    def has(self, position: Node) -> Node:
+        """Whether there is an element at this position so far."""
+        indices = self.tracer.indices
+        inside = indices.inside(position, self.length)
+        if abs(self.step) == 1 or indices.is_whole(position):
+            return inside
+        if indices.is_whole(indices.simplified(position, indices.form(position).constant)):
+            return as_node(False)
+        return all_of(inside, as_node(np.floor(position) == position))
+
+    def may_have(self, index: float) -> bool:
+        return self.lowest <= index <= self.highest and (
+            self.step == 1 or (index - self.lowest) % self.step == 0
+        )
+
+    def spans(self, low: Node, high: Node) -> bool:
+        """Whether the finished run is known to have `low..high`, its own range less a few ends."""
+        indices = self.tracer.indices
+        skipped = indices.difference(low, self.first)
+        spare = self.distance_past(high)
+        known = skipped is not None and spare is not None and skipped >= 0 and spare <= 0
+        return known and self.step == 1 and not self.filling
+
+    def distance_past(self, index: Node) -> float | None:
+        """How far `index` is past the last element, if that is a constant when there is one."""
+        count = self.passes
+        for size in [count, count.args[0]] if count.op == "maximum" else [count]:
+            if (gap := self.tracer.indices.difference(index, self.first + size)) is not None:
+                return gap + 1
+        return None
+
+    @property
+    def short(self) -> bool:
+        return self.loop.most_passes is not None and self.loop.most_passes <= _SHORT
+
     @functools.cached_property
     def pointwise(self) -> bool:
         """Whether the element, once defined, is a short formula of its own pass alone."""
@@ -73,7 +123,7 @@ class Run:
     def lag_of(self, position: Node) -> int | None:
         """How many passes before the open one `position` is, if that is a few."""
         lag = self.tracer.indices.difference(self.loop.counter, position)
-        return int(lag) if lag is not None and 0 <= lag <= LONGEST_LAG else None
+        return int(lag) if lag is not None and lag in range(LONGEST_LAG + 1) else None
 
     def lagged(self, lag: int, before: Callable[[int], Node]) -> Node:
         """The element `lag` passes ago; `before(k)` stands for the one k places before the run."""
@@ -101,11 +151,10 @@ class Run:
 
     def read(self, position: Node) -> Node:
         """The element at a position counted from 0, which the caller checks."""
-        element, loop = self.element, self.loop
+        element, loop, short = self.element, self.loop, self.short
         if element is not None and (position is loop.counter or loop.id not in element.loops):
             return element
         nested = bool(position.loops) and len(self.tracer.open) > len(self.outer) + 1
-        short = loop.most_passes is not None and loop.most_passes <= _SHORT
         if element is not None and self.pointwise and not (nested and short):
             return self.at_pass(element, position)
         if self.filling:
