@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ppl.distributions import stack
 from ppl.distributions.distribution import Distribution, Moments, Outcomes
 from ppl.distributions.formulas import Formulas
 from ppl.distributions.listed import Listed
@@ -53,7 +54,7 @@ class Declared(Distribution):
     def cost(self) -> float:
         if not self.constant:
             if self.formulas.has("quantile"):
-                return self._formula_cost
+                return stack.COST if self._stack else self._formula_cost
             return SEARCH_COST if self.formulas.has("cdf") or self.whole else _QUADRATURE_COST
         if self._formula_cost <= _TABLE_FROM:
             return self._formula_cost
@@ -96,9 +97,9 @@ class Declared(Distribution):
 
     def quantile(self, point: Point) -> Value:
         if not self.constant:
-            if self.formulas.has("quantile"):
-                return self.formulas.quantile(point)
-            return solve(self, point, self._guess(point))
+            if not self.formulas.has("quantile"):
+                return solve(self, point, self._guess(point))
+            return ((traced(point.u) and self._stack) or self.formulas).quantile(point)
         if self._formula_cost <= _TABLE_FROM:
             return self.formulas.quantile(point)
         if self._listed:
@@ -135,6 +136,10 @@ class Declared(Distribution):
             OPS[node.op].cost if node.op in OPS else _CALL_COST * (node.op == "opaque")
             for node in order([traced_once], lambda node: node.id not in given)
         )
+
+    @functools.cached_property
+    def _stack(self) -> stack.Stack | None:
+        return stack.stack(self.formulas) if self._formula_cost >= _CALL_COST else None
 
     @functools.cached_property
     def _listed(self) -> Listed | None:
@@ -210,6 +215,11 @@ def declare(made: Formulas | Distribution) -> Distribution:
     """Equal constant formulas give one distribution, and so share its table."""
     if isinstance(made, Distribution):
         return made
+    if not made.has("logpdf"):
+        raise ModelError(
+            f"the family {type(made).__name__} has no `logpdf`",
+            hint="its plugin must give one: truncation, weights and moments are computed from it",
+        )
     values = vars(made)
     if all(isinstance(value, float) for value in values.values()):
         kind: Any = type(made)

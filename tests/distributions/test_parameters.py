@@ -237,6 +237,18 @@ def test_a_declared_family_gets_the_rest(declared, text, share, law, drawn):
     assert declared(2, 3).moments()[0] == pytest.approx(16 / 35)
 
 
+def test_a_family_without_a_density_is_refused():
+    @family()
+    class QuantileOnly(Formulas):
+        a: float
+
+        def quantile(self, point):
+            return self.a * point.u
+
+    with pytest.raises(ModelError, match="QuantileOnly has no `logpdf`"):
+        QuantileOnly(2)
+
+
 def test_usual_laws_do_not_import_scipy():
     script = (
         "import sys; from ppl.distributions import FAMILIES as F\n"

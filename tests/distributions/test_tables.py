@@ -5,7 +5,9 @@ import pytest
 from scipy import stats
 
 from ppl.backend import Block, Program, load
+from ppl.graph import loops
 from ppl.graph.lanes import SAMPLE
+from ppl.graph.loops import Loop
 from ppl.graph.node import Table
 from ppl.graph.point import Point
 
@@ -68,3 +70,30 @@ def test_a_tie_goes_to_the_lower_value(text, law, drawn):
     u = np.arange(1, 10) / 10
     assert list(law(text).quantile(Point(u, 1 - u))) == list(range(1, 10))
     assert list(drawn(law(text), Point(u, 1 - u))) == list(range(1, 10))
+
+
+@pytest.mark.parametrize(
+    ("text", "reference"),
+    [
+        ("Gamma(a, 1)", stats.gamma),
+        ("Beta(a, 3)", lambda a: stats.beta(a, 3)),
+        ("PERT(0, a, 700)", lambda a: stats.beta(1 + a / 175, 5 - a / 175, 0, 700)),
+        ("StudentT(a)", stats.t),
+    ],
+)
+def test_shapes_from_rows_of_data_have_polynomials(text, reference, law, tails):
+    shapes, loop, point = np.array([0.3, 2.5, 700, 2.5]), Loop(4), tails(SMALL[::4])
+    rows = law(text, a=Table(shapes)[loop.counter])
+    assert rows.quantile_cost < law(text, a=Table(shapes)[SAMPLE]).quantile_cost / 10
+    u, v = (Table(side)[SAMPLE] for side in (point.u, point.v))
+    record = loop.record()
+    loop.advance(record, rows.quantile(Point(u, v)))
+    program = Program(columns=tuple(loops.load(loop.final(record), row) for row in range(4)))
+    columns = load(program).run(Block(0, len(point.u), keep=True)).columns
+    for shape, x in zip(shapes, columns, strict=True):
+        exact, slack = reference(shape), 8 * np.spacing(abs(x))
+        lower = point.u < 0.5
+        ends = [np.where(lower, exact.cdf(x + s), exact.sf(x - s)) for s in (-slack, slack)]
+        tail = np.minimum(point.u, point.v)
+        assert (ends[0] <= tail * (1 + 1e-10)).all()
+        assert (ends[1] >= tail * (1 - 1e-10)).all()

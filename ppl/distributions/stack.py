@@ -1,0 +1,101 @@
+"""Quantiles of a family whose shapes come from rows of data, as in `PERT(a[i], b[i], c[i])`.
+
+An inversion table for each row would take too long to build. But as a function of the normal
+score, the log of a quantile is so smooth that a few polynomials per row are as accurate.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ppl.backend import evaluate
+from ppl.distributions.formulas import Formulas
+from ppl.distributions.numerics.control import Rows, patch, traced
+from ppl.graph.lanes import SAMPLE
+from ppl.graph.node import Node, Table, Value, as_node, astype, fma
+from ppl.graph.ops import F64
+from ppl.graph.point import Point
+from ppl.graph.walk import order, substitute
+
+COST = 160
+
+_MOST_ROWS = 2000
+_REACH = 8.25  # the normal score of the least uniform
+_PIECES = 24
+_TERMS = 16
+_TOLERANCE = 1e-11
+_NODES = np.cos(np.pi * (np.arange(_TERMS) + 0.5) / _TERMS)
+
+
+class Stack(NamedTuple):
+    """Formulas, and what their parameters are when `key` is 0, 1, 2, ..."""
+
+    formulas: Formulas
+    key: Node
+    shapes: np.ndarray
+
+    def quantile(self, point: Point) -> Value:
+        kind, given = type(self.formulas), list(vars(self.formulas).values())
+        distinct, position = np.unique(self.shapes, axis=0, return_inverse=True)
+        rows = _polynomials(kind, tuple(map(tuple, distinct)))
+        along = (point.z + _REACH) * (_PIECES / (2 * _REACH))
+        piece = np.floor(along)
+        *rest, y = rows[Table(position.ravel() * float(_PIECES))[self.key] + piece]
+        for coefficient in reversed(rest):
+            y = fma(y, 2 * (along - piece) - 1, coefficient)
+        held = (abs(point.z) < _REACH) & (y == y)
+        for shape, column in zip(given, self.shapes.T, strict=True):
+            held = held & (Table(column.copy())[self.key] == shape)
+
+        def exact(u: Value, v: Value, *shapes: Value) -> Value:
+            return kind(*shapes).quantile(Point(u, v))
+
+        x = np.minimum(_scale(self.formulas)[1](y), self.formulas.support[1])
+        return patch(x, ~held, exact, point.u, point.v, *given)
+
+
+def stack(formulas: Formulas) -> Stack | None:
+    """The stack, if the parameters vary only with one loop's pass, by which they read data."""
+    if formulas.whole or traced(*formulas.support) or tuple(vars(formulas)) != formulas.fields:
+        return None
+    given = list(vars(formulas).values())
+    if not all(isinstance(value, float) or (traced(value) and not value.random) for value in given):
+        return None
+    roots = [as_node(value) for value in given]
+    nodes = order(roots)
+    count = max((len(node.attr.values) for node in nodes if node.op == "take"), default=0)
+    key, *others = (node for node in nodes if not node.args and node.op != "const")
+    if others or key.op != "pass" or not 0 < count <= _MOST_ROWS:
+        return None
+    columns = substitute(roots, {key.id: astype(SAMPLE, F64)})
+    return Stack(formulas, key, np.column_stack(evaluate(columns, count=count)))
+
+
+def _scale(formulas: Formulas) -> Sequence[Callable[[Value], Value]]:
+    """To and from a scale on which a tail that is a power law is nearly a parabola."""
+    return (np.log, np.exp) if formulas.support[0] == 0 else (np.arcsinh, np.sinh)
+
+
+@functools.lru_cache(maxsize=32)
+def _polynomials(kind: type[Formulas], shapes: tuple[tuple[float, ...], ...]) -> Rows:
+    """A row of coefficients for each piece of each shape; NaN where they would be too rough."""
+    width = 2 * _REACH / _PIECES
+    z = width * (np.arange(_PIECES)[:, None] + (_NODES + 1) / 2) - _REACH
+    *columns, z = np.broadcast_arrays(*np.array(shapes).T[:, :, None, None], z)
+    formulas = kind(*columns)
+    y = _scale(formulas)[0](formulas.quantile(Point.from_normal(z))).reshape(-1, _TERMS)
+    middle = y[:, _TERMS // 2, None]
+    chebyshev = np.polynomial.chebyshev
+    series = np.einsum("ij,kj", y - middle, np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1)))
+    slope = (np.diff(y) / np.diff(z.reshape(y.shape)) / (1 + abs(z.reshape(y.shape)[:, 1:]))).min(1)
+    allowed = _TOLERANCE * slope + 2 * np.spacing(np.maximum(abs(middle[:, 0]), 1))
+    series[~(abs(series[:, -2:]).sum(axis=1) < allowed)] = np.nan
+    series[:, :1] += middle
+    powers = [
+        np.pad(chebyshev.cheb2poly([0] * k + [1]), (0, _TERMS - 1 - k)) for k in range(_TERMS)
+    ]
+    return Rows(np.einsum("ij,jk", series, np.array(powers)))
