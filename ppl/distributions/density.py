@@ -19,19 +19,22 @@ from ppl.distributions.distribution import Distribution
 from ppl.distributions.formulas import Formulas
 from ppl.distributions.law import Family, Law, show
 from ppl.distributions.numerics.control import traced
-from ppl.distributions.numerics.logarithm import Signed, signed_log
-from ppl.distributions.numerics.peaks import peaks, scan, zeros
+from ppl.distributions.numerics.logarithm import Signed, rearranged, signed_log, term_of
+from ppl.distributions.numerics.peaks import peaks, scan, summits, zeros
 from ppl.distributions.univariate import UnivariateLaw
 from ppl.errors import ModelError
 from ppl.graph import logic
 from ppl.graph.lanes import SAMPLE, parameter
+from ppl.graph.loops import Loop
 from ppl.graph.node import Node, Table, Value, as_node
 from ppl.graph.ops import F64
 from ppl.graph.walk import order, substitute
 
 _ARGUMENT = "density argument"
 _X = Table(np.zeros(1), _ARGUMENT)[SAMPLE]
+_PASS = Table(np.zeros(1), "pass")[SAMPLE]
 _MOST_PARTS = 100
+_MOST_TERMS = 5000
 _MOST_LANDMARKS = 300
 _COMPARISONS = {"lt", "le", "eq", "less", "less_equal", "minimum", "maximum"}
 _NEGATIVE = "the density is negative at {}"
@@ -134,7 +137,8 @@ class _Density(Formulas):
                 )
 
     def _signed(self, x: Node) -> Signed:
-        return (1.0, self._formula(x)) if self._logarithm else signed_log(self._formula(x))
+        formula = rearranged(self._formula(x))
+        return (1.0, formula) if self._logarithm else signed_log(formula)
 
     @functools.cached_property
     def _at_argument(self) -> list[Node]:
@@ -142,7 +146,7 @@ class _Density(Formulas):
 
     @functools.cached_property
     def _landmarks(self) -> list[float]:
-        found = peaks(self.logpdf, *self.support)
+        found = peaks(self.logpdf, *self.support, self._summits())
         for part in _parts(self._formula(_X))[:_MOST_PARTS]:
             if part.op in _COMPARISONS:
                 found += zeros(_function(part.args[0] - part.args[1]), *self.support)
@@ -152,12 +156,27 @@ class _Density(Formulas):
                 found += peaks(_function(part.args[-1]), *self.support)
         return list(dict.fromkeys(found))[:_MOST_LANDMARKS]
 
+    def _summits(self) -> list[float]:
+        """Where each term of a `sum` over a range peaks."""
+        found: list[float] = []
+        for part in _parts(self._formula(_X)):
+            if (term := term_of(part, "add")) is not None:
+                loop = Loop.of(part.args[0])
+                if 0 < (count := loop.most_passes or 0) <= _MOST_TERMS:
+                    log = substitute([as_node(signed_log(term)[1])], {loop.counter.id: _PASS})
+                    found += [*summits(functools.partial(_in_pass, log), count, *self.support)]
+        return found
+
 
 def _at(nodes: Sequence[Node], x: Value) -> list[np.ndarray]:
     if not np.size(x):
         return [x for _ in nodes]
     values = evaluate(nodes, {_ARGUMENT: np.ravel(x)}, np.size(x))
     return [value.reshape(np.shape(x)) for value in values]
+
+
+def _in_pass(nodes: Sequence[Node], passes: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return evaluate(nodes, {_ARGUMENT: x, "pass": passes}, len(x))[0]
 
 
 def _function(node: Node) -> Callable[[np.ndarray], np.ndarray]:

@@ -12,7 +12,7 @@ from ppl.distributions.numerics import gamma
 from ppl.distributions.numerics.control import traced
 from ppl.distributions.numerics.search import TIE
 from ppl.distributions.univariate import family
-from ppl.graph.node import Value
+from ppl.graph.node import Value, number
 from ppl.graph.point import Point
 
 _CHANCE = Check(lambda p: (p > 0) & (p <= 1), "above 0 and at most 1")
@@ -79,6 +79,10 @@ class Binomial(Count):
 @family(mean=NON_NEGATIVE)
 class Poisson(Count):
     mean: Value
+
+    @property
+    def support(self) -> tuple[Value, Value]:
+        return 0.0, 0.0 if number(self.mean) == 0 else np.inf
 
     def logpdf(self, x: Value) -> Value:
         return gamma.log_poisson_term(x, self.mean)

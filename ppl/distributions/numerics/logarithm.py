@@ -6,15 +6,19 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ppl.distributions.numerics.control import log_difference
 from ppl.graph import logic
-from ppl.graph.node import Node, Value, number, special
-from ppl.graph.walk import order
+from ppl.graph.loops import Loop
+from ppl.graph.node import Node, Value, as_node, number, special
+from ppl.graph.walk import order, rebuild, rewrite
 
 Signed: TypeAlias = tuple[Value, Value]
 """A number's sign, as 1 or -1, and the log of its size."""
 
-_OPENED = {"multiply", "divide", "power", "sqrt", "absolute", "negative", "add", "subtract"}
-_ENTERED = _OPENED | {"branch", "checked"}
+_ENTERED = {
+    *("multiply", "divide", "power", "sqrt", "absolute", "negative", "add", "subtract"),
+    *("branch", "where", "checked", "maximum", "minimum"),
+}
 
 
 def signed_log(formula: Node) -> Signed:
@@ -26,6 +30,36 @@ def signed_log(formula: Node) -> Signed:
     for node in order([formula], lambda node: node.op in _ENTERED):
         logs[node.id] = _combined(node, [of(arg) for arg in node.args])
     return of(formula)
+
+
+def rearranged(formula: Node) -> Node:
+    """The same formula, less the cancellation of `1 - cos(x)` and the overflow inside a `log`."""
+
+    def rule(node: Node, args: list[Node]) -> Value:
+        match node.op, [number(arg) or arg.op for arg in args]:
+            case "log", _:
+                sign, log = signed_log(args[0])
+                return np.where((sign < 0) & (log > -np.inf), np.nan, log)
+            case "power", [float(base), str()] if base > 0:
+                return np.exp(np.log(base) * args[1])
+            case "subtract", [1, "cos"]:
+                return 2 * np.sin(args[1].args[0] / 2) ** 2
+            case "subtract", ["cosh", 1]:
+                return 2 * np.sinh(args[0].args[0] / 2) ** 2
+        return rebuild(node, args)
+
+    return rewrite([formula], rule)[0]
+
+
+def term_of(node: Node, op: str) -> Node | None:
+    """What each pass adds or multiplies, if `node` is the result of a loop that does only that."""
+    if node.op != "result" or len(states := Loop.states_of(node.args[0])) != 1:
+        return None
+    state, _, following = states[0]
+    if following.op != op or following.args[0] is not state:
+        return None
+    term = following.args[1]
+    return None if any(part is state for part in order([term, node.args[0].args[1]])) else term
 
 
 def _plain(x: Value) -> Signed:
@@ -42,6 +76,15 @@ def _leaf(node: Value) -> Signed:
             return _plain(node)[0], np.where(large > 40, large, _plain(node)[1])
         case "special", "gamma":
             return _plain(node)[0], special.gammaln(node.args[0])
+    for op, combine in ("add", _sum), ("multiply", _product):
+        if (term := term_of(node, op)) is not None:
+            loop = Loop.of(node.args[0])
+            sign, log = map(loop.carry, _plain(node.args[0].args[2]))
+            following = combine((sign, log), signed_log(term))
+            loop.advance(sign, following[0])
+            loop.advance(log, following[1])
+            sign, log = loop.finals([sign, log])
+            return sign, log
     return _plain(node)
 
 
@@ -49,9 +92,7 @@ def _combined(node: Value, args: list[Signed]) -> Signed:
     (sign, log), (last_sign, last_log) = args[0], args[-1]
     match node.op:
         case "multiply":
-            # An indicator's zero holds even where the other factor is undefined.
-            zero = (log == -np.inf) | (last_log == -np.inf)
-            return sign * last_sign, np.where(zero, -np.inf, log + last_log)
+            return _product(*args)
         case "divide":
             return sign * last_sign, log - last_log
         case "negative":
@@ -64,18 +105,34 @@ def _combined(node: Value, args: list[Signed]) -> Signed:
             exponent = node.args[1]
             unit = 1.0 if number(sign) == 1 else sign**exponent
             return unit, np.where(exponent == 0, 0.0, exponent * log) + 0 * unit
-        case "branch":
-            then = [logic.branch(node.args[0], a, b) for a, b in zip(*args[1:], strict=True)]
-            return then[0], then[1]
+        case "maximum" | "minimum":
+            first = getattr(np, node.op)(sign * log, last_sign * last_log) == sign * log
+            first = np.where(sign == last_sign, first, node == node.args[0])
+            return np.where(first, sign, last_sign), np.where(first, log, last_log)
+        case "branch" | "where":
+            sides = zip(*args[1:], strict=True)
+            sign, log = (rebuild(node, [node.args[0], *map(as_node, pair)]) for pair in sides)
+            return sign, log
         case "checked":
             return sign, logic.check(log, node.args[1], node.attr, node.args[2])
-    return _sum(node, args[0], (-last_sign if node.op == "subtract" else last_sign, last_log))
+    last_sign = -last_sign if node.op == "subtract" else last_sign
+    total = _sum(args[0], (last_sign, last_log))
+    if all(arg.op == "exp" or number(arg) in (1, -1) for arg in node.args):
+        return total  # these logs are exact, so `exp(x) - 1` does not cancel near zero
+    # Any other difference keeps more digits as it was written, if that stayed within range.
+    plain = (sign * last_sign < 0) & (abs(np.maximum(log, last_log)) < 600) & (abs(node) < np.inf)
+    sign, log = (np.where(plain, *pair) + 0.0 for pair in zip(_plain(node), total, strict=True))
+    return sign, log
 
 
-def _sum(node: Value, first: Signed, second: Signed) -> Signed:
-    top, alike = np.maximum(first[1], second[1]), first[0] * second[0]
-    ratio = np.where(first[1] == second[1], 1.0, np.exp(-abs(first[1] - second[1])))
-    sign, log = np.where(first[1] > second[1], first[0], second[0]), top + np.log1p(alike * ratio)
-    # A difference keeps more digits as it was written, if that stayed within range.
-    plain = (alike < 0) & (abs(top) < 600) & (abs(node) < np.inf)
-    return np.where(plain, _plain(node)[0], sign) + 0.0, np.where(plain, _plain(node)[1], log)
+def _product(first: Signed, second: Signed) -> Signed:
+    # An indicator's zero holds even where the other factor is undefined.
+    zero = (first[1] == -np.inf) | (second[1] == -np.inf)
+    return first[0] * second[0], np.where(zero, -np.inf, first[1] + second[1])
+
+
+def _sum(first: Signed, second: Signed) -> Signed:
+    (sign, log), (other_sign, other) = first, second
+    difference = log_difference(np.maximum(log, other), np.minimum(log, other))
+    total = np.where(sign == other_sign, np.logaddexp(log, other), difference)
+    return np.where(log > other, sign, other_sign) + 0.0, total + 0.0

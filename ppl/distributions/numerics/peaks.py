@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ppl.distributions.numerics.panels import LogDensity
 from ppl.graph.node import Value
 
 _MOST_PEAKS = 200
+_MOST_POINTS = 2_000_000
 _ZOOM = np.linspace(0, 1, 33)
 
 
@@ -23,9 +26,13 @@ def scan(low: float, high: float) -> np.ndarray:
     return x[(x > low) & (x < high)]
 
 
-def peaks(function: LogDensity, low: float, high: float) -> list[float]:
-    """The highest local maxima that a scan brackets, each followed to the nearest double."""
-    x = scan(low, high)
+def peaks(function: LogDensity, low: float, high: float, hints: Value = ()) -> list[float]:
+    """The highest local maxima that a scan brackets, each followed to the nearest double.
+
+    The scan takes in the `hints`, and a point between each two.
+    """
+    hints = np.unique(hints)
+    x = np.union1d(scan(low, high), np.append(hints, hints[:-1] / 2 + hints[1:] / 2))
     if len(x) < 3:
         return []
     y = _heights(function, x)
@@ -35,8 +42,26 @@ def peaks(function: LogDensity, low: float, high: float) -> list[float]:
     turns = np.flatnonzero((step[moves[:-1]] > 0) & (step[moves[1:]] < 0))
     turns = turns[np.argsort(-y[moves[turns] + 1], kind="stable")[:_MOST_PEAKS]]
     left, right = x[moves[turns]], x[moves[turns + 1] + 1]
-    best, rows = x[moves[turns] + 1], np.arange(len(turns))
-    for _ in range(15 if len(turns) else 0):
+    return [float(point) for point in _climb(function, left, x[moves[turns] + 1], right)]
+
+
+def summits(
+    function: Callable[[np.ndarray, np.ndarray], np.ndarray], count: int, low: float, high: float
+) -> Value:
+    """For each k below `count`, the x at which `function(k, x)` is highest."""
+
+    def by_row(x: np.ndarray) -> np.ndarray:
+        return function(np.repeat(np.arange(float(count)), len(x) // count), x)
+
+    x = scan(low, high)
+    x = x[:: 1 + count * len(x) // _MOST_POINTS]
+    top = _heights(by_row, np.tile(x, (count, 1))).argmax(axis=1)
+    return _climb(by_row, *(x.take(top + shift, mode="clip") for shift in (-1, 0, 1)))
+
+
+def _climb(function: LogDensity, left: Value, best: Value, right: Value) -> Value:
+    rows = np.arange(len(best))
+    for _ in range(15 if len(best) else 0):
         grid = np.sort(np.column_stack([left[:, None] + np.outer(right - left, _ZOOM), best]))
         heights = _heights(function, grid)
         best = grid[rows, heights.argmax(axis=1)]
@@ -44,7 +69,7 @@ def peaks(function: LogDensity, low: float, high: float) -> list[float]:
         left, right = np.maximum(best - reach, left), np.minimum(best + reach, right)
         if (np.ptp(heights, axis=1) < 1e-9).all():
             break
-    return [float(point) for point in best]
+    return best
 
 
 def _heights(function: LogDensity, x: np.ndarray) -> Value:
