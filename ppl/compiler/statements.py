@@ -169,9 +169,9 @@ class Statements:
                     "match the names to the components, or draw each name in its own statement",
                 )
         local = len(self.loops.frames) > self.loops.is_filling(word, scope)
-        start = number(self.loops.frames[-1].first) if self.loops.frames else None
-        first = 1 if start is None else int(start)
-        variable = variables.new(name, local, law, statement.span, via, first)
+        starts = (number(frame.first) for frame in self.loops.frames)
+        firsts = tuple(1 if start is None else int(start) for start in starts)
+        variable = variables.new(name, local, law, statement.span, via, firsts)
         if law.size is None:
             return [variables.draws[variable]]
         if len(targets) > 1:

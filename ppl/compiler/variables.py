@@ -29,20 +29,27 @@ class Variables:
         self.all: list[Variable] = []
         self.draws: dict[Variable, Node] = {}
         self.anchor = ""
-        self._groups: dict[Variable, tuple[str, ...]] = {}
+        self._inputs: dict[Variable, str] = {}
+        self._coupled: dict[str, tuple[str, ...]] = {}
         self._names: Counter[str] = Counter()
         self._streams: Counter[str] = Counter()
 
     def new(
-        self, name: str, local: bool, law: Law, span: Span, via: Options | None, first: int = 1
+        self,
+        name: str,
+        local: bool,
+        law: Law,
+        span: Span,
+        via: Options | None,
+        firsts: tuple[int, ...] = (),
     ) -> Variable:
         word = name.partition("[")[0]
         stream = _numbered(self._streams, f"{self.anchor}/{name}" if local else name)
         # A local never takes the plain name from a variable that is visible outside its loop.
         name = _numbered(self._names, name, reserved=local and word in self.top_names)
-        variable = Variable(name, stream, law, span, via, self.tracer.open, first)
+        variable = Variable(name, stream, law, span, via, self.tracer.open, firsts)
         self.all.append(variable)
-        self._groups[variable] = (name if local else word,)
+        self._inputs[variable] = name if local else word
         if law.size is None:
             self.draws[variable] = self.draw(variable)
         return variable
@@ -54,14 +61,16 @@ class Variables:
 
     def join(self, copula: Variable, members: Sequence[Variable]) -> None:
         """Makes one group of a coupled set, and of every group that it touches."""
-        names = tuple(dict.fromkeys(name for member in members for name in self._groups[member]))
-        touched = set(names)
-        for variable, group in self._groups.items():
-            if group[0] in touched or variable is copula:
-                self._groups[variable] = names
+        names = tuple(dict.fromkeys(name for member in members for name in self._group(member)))
+        self._coupled |= dict.fromkeys(names, names)
+        self._inputs[copula] = names[0] if names else copula.name
+
+    def _group(self, variable: Variable) -> tuple[str, ...]:
+        name = self._inputs[variable]
+        return self._coupled.get(name, (name,))
 
     def groups(self) -> dict[Variable, str]:
-        return {variable: ", ".join(group) for variable, group in self._groups.items()}
+        return {variable: ", ".join(self._group(variable)) for variable in self.all}
 
     def written(
         self, expressions: Expressions, node: tree.Expression, scope: Scope

@@ -94,7 +94,10 @@ class Filled(Array):
 
     def _refuse_gaps(self) -> None:
         """No two pieces share an index, so counting their elements shows whether any is missing."""
-        pieces: list[tuple[float, float, float | None]] = [(k, k, 1) for k in self.singles]
+        low, high = min(self.singles, default=0), max(self.singles, default=0)
+        pieces: list[tuple[float, float, float | None]] = [(low, high, len(self.singles))]
+        if high - low + 1 != len(self.singles):
+            pieces = [(index, index, 1) for index in self.singles]
         pieces += [(run.lowest, run.highest, number(run.length)) for run in self._fixed_runs()]
         pieces.sort(key=lambda piece: piece[0])
         hint = "an array used as a whole has no gaps; define the missing elements first"
