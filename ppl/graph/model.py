@@ -40,7 +40,7 @@ class Variable:
     `name` is what results call it: `x`, `s[0]`, and `claim` or `z` in a loop. No two variables of
     a scenario share one, so a second local `z` is `z#2`. `stream` addresses its random numbers: it
     is the same in every scenario, and is not changed by unrelated statements. `loops` are those
-    around the statement, outermost first, and the innermost counts from `first` if that is fixed.
+    around the statement, outermost first, and they count from `firsts`, or 1 where that varies.
     """
 
     name: str
@@ -49,7 +49,7 @@ class Variable:
     span: Span
     via: Options | None = None
     loops: tuple[Loop, ...] = ()
-    first: int = 1
+    firsts: tuple[int, ...] = ()
 
     def total(self, term: Value) -> Node:
         """The sum of `term` over all passes of the variable's loops."""

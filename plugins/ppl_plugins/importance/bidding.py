@@ -97,10 +97,10 @@ def _need(problem: Problem, statistic: Statistic) -> Need | None:
     alone = problem.query.formula.op == "parameter"
     if unusual:
         samples = _samples(problem, column.mean() - (0 if alone else usual), column.std())
-    elif problem.query.within is None or problem.query.relative:
-        samples = _samples(problem, 1.0, 1.0) if alone and usual else math.inf
-    else:  # the interval of no hits is about 3 / n wide, for values of about 1
-        samples = _samples(problem, 1.0, (len(column) * 10) ** -0.5) + 3 / problem.query.within
+    elif usual and alone and (problem.query.within is None or problem.query.relative):
+        samples = 3 / (problem.query.within or DEFAULT_WITHIN)
+    else:  # with no hit there is no answer, however loose the precision
+        samples = math.inf
     return Need(statistic, baseline, unusual / count, samples / seen)
 
 

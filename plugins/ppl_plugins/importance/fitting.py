@@ -10,13 +10,13 @@ import numpy as np
 
 from ppl_plugins.importance.bidding import Need
 from ppl_plugins.importance.exploration.explorer import Findings
-from ppl_plugins.importance.exploration.rays import cliffs_of
 from ppl_plugins.importance.exploration.sample import Sample
+from ppl_plugins.importance.exploration.switches import cliffs_of, gates_of
 from ppl_plugins.importance.exploration.terrain import Terrain
 from ppl_plugins.importance.proposal import normals, stepping
 from ppl_plugins.importance.proposal.mixture import Mixture
 from ppl_plugins.importance.proposal.normals import Normal
-from ppl_plugins.importance.proposal.steps import Steps
+from ppl_plugins.importance.proposal.steps import Gates, Steps
 
 _STRESS = 1.5
 """Shapes are fitted to this power of the weights, which leans them towards the thinly covered."""
@@ -37,7 +37,7 @@ class Fitter:
     ) -> None:
         self.terrain, self.needs, self.nominal, self.rng = terrain, needs, nominal, rng
         self.origin = np.zeros(terrain.dimension)
-        self.blocks = list(terrain.space.coordinates.blocks.values())
+        self.blocks = [block for block in terrain.space.coordinates.blocks.values() if block]
 
     def first(self, findings: Findings) -> Mixture:
         """A mixture that gives everything found an equal chance."""
@@ -45,7 +45,7 @@ class Fitter:
         if findings.points:
             points = np.hstack(findings.points)
             count = points.shape[1]
-            tilt = self._steps(points, np.full(count, 1 / count), count / 16)
+            tilt = self._steps(points, np.full(count, 1 / count), count / 8)
             weights += [max(len(weights) / 3, 1.0)] if tilt else []
         return _blend(Normal.at(self.origin), findings.normals, tilt, weights, self.nominal)
 
@@ -69,7 +69,7 @@ class Fitter:
             sample, densities = self.sample(mixture, least)
             idle = idle + 1 if sample.unevenness > 0.7 * best else 0
             if sample.worth < _ENOUGH:
-                least = 2 * len(sample.weight)
+                least = (2 if sample.mass.astype(bool).sum() > _ENOUGH else 4) * len(sample.weight)
             elif sample.unevenness < _GOOD or idle > (sample.unevenness > _POOR):
                 break
             else:
@@ -91,30 +91,31 @@ class Fitter:
             if mass[place] > max(_OUTLIER, 50 / len(mass)):
                 fitted.append(normals.fit(z[:, [place]], np.ones(1), 1, self.origin))
                 weights.append(min(mass[place], 0.05))
-        tilt, tilt_weight = None, shares[-1] if mixture.steps else 0.0
+        tilt, tilt_weight, claim = None, shares[-1] if mixture.steps else 0.0, claims[-1]
         if sample.unevenness > _POOR:
             # Many small components fit a diffuse event badly, so ones fitted to it all compete.
             fitted.append(normals.fit(*_claimed(z, evened), self.origin))
             weights.append(0.25)
-            tilt, tilt_weight = self._steps(*_claimed(z, evened)), max(tilt_weight, 0.25)
-        elif tilt_weight:
-            points, share, count = _claimed(z, claims[-1])
-            tilt = self._steps(points, share, count) if count > 30 else mixture.steps
+            tilt_weight, claim = max(tilt_weight, 0.25), evened
+        if tilt_weight:
+            points, share, worth = _claimed(z, claim)
+            tilt = self._steps(points, share, worth) if worth > 40 else mixture.steps
         weights += [tilt_weight] if tilt else []
         return _blend(mixture.normals[0], fitted, tilt, weights, max(self.nominal, shares[0]))
 
     @functools.cached_property
-    def _cliffs(self) -> np.ndarray:
-        """Those of the first goal that has one, for each coordinate."""
-        found = np.full(self.terrain.dimension, np.nan)
-        for goal in self.terrain.goals[:4]:
-            more = cliffs_of(self.terrain.margin(goal), len(found))
-            found = np.where(np.isnan(found), more, found)
-        return found
+    def _switches(self) -> tuple[np.ndarray, Gates]:
+        """Those of the last goal, which is a statistic's narrowest."""
+        dimension = self.terrain.dimension
+        if not self.terrain.goals:
+            return np.full(dimension, np.nan), Gates.none(dimension)
+        margin = self.terrain.margin(self.terrain.goals[-1])
+        cliffs = cliffs_of(margin, dimension)
+        return cliffs, gates_of(margin, self.blocks, cliffs)
 
-    def _steps(self, z: np.ndarray, share: np.ndarray, count: float) -> Steps | None:
+    def _steps(self, z: np.ndarray, share: np.ndarray, worth: float) -> Steps | None:
         """In a few dimensions, normals can cover any shape."""
-        return stepping.fit(z, share, count, self.blocks, self._cliffs) if len(z) > 3 else None
+        return stepping.fit(z, share, worth, self.blocks, *self._switches) if len(z) > 3 else None
 
 
 def _evened(mass: np.ndarray) -> np.ndarray:
@@ -123,7 +124,7 @@ def _evened(mass: np.ndarray) -> np.ndarray:
     above = np.arange(len(mass))[::-1]
     sums = np.cumsum(rising) + above * rising
     worth = sums**2 / (np.cumsum(rising**2) + above * rising**2)
-    enough = np.flatnonzero(worth >= min(_ENOUGH / 2, len(mass) / 8))
+    enough = np.flatnonzero(worth >= min(_ENOUGH / 2, len(mass) / 4))
     return np.asarray(np.minimum(mass, rising[enough[-1]]) if len(enough) else mass)
 
 

@@ -201,7 +201,7 @@ def _joined(parts: Sequence[Ways], combine: Callable[..., Value]) -> Ways:
     return Ways(whole, count, sum(part.size for part in parts), way)
 
 
-def in_pass(loop: Loop, chosen: Value, formula: Value) -> Node:
+def in_pass(loop: Loop, chosen: Value, formula: Value) -> Value:
     """A formula's value in one pass of its loop, or NaN if the loop ends sooner."""
     if formula is _OPEN:
         return _OPEN

@@ -7,6 +7,9 @@ import numpy as np
 from ppl_plugins.importance.exploration.terrain import WHOLE, Margin
 from ppl_plugins.importance.influence import FARTHEST
 
+PRECISION = 4.0**-4
+"""Of `entry`, as a part of the gap between its marks."""
+
 _RADII = np.concatenate([np.arange(0, 8, 0.5), np.geomspace(8, FARTHEST, 7)])
 _STEP = 1e-3
 _ALIGNED = 0.9998
@@ -48,22 +51,6 @@ def along_axes(margin: Margin, dimension: int) -> np.ndarray:
     picks = np.full(2 * dimension, WHOLE)
     radii = entry(margin, axes, picks, _RADII if dimension <= 32 else np.array([0, 9, FARTHEST]))
     return np.asarray(axes[:, radii < np.inf] * radii[radii < np.inf])
-
-
-def cliffs_of(margin: Margin, dimension: int) -> np.ndarray:
-    """For each coordinate that is a rare switch, where it makes the margin drop; otherwise NaN."""
-    axes = np.hstack([np.eye(dimension), -np.eye(dimension)])
-    picks, usual = np.full(2 * dimension, WHOLE), margin(np.zeros((dimension, 1)), np.array(WHOLE))
-    flat = (margin(0.8 * axes, picks) == usual).reshape(2, dimension).all(axis=0)
-    rays = np.flatnonzero(np.tile(flat, 2))
-
-    def dropped(z: np.ndarray, picks: np.ndarray) -> np.ndarray:
-        return np.where(margin(z, picks) < usual - 1e-9 * abs(usual), 0.0, 1.0)
-
-    radii = np.full(2 * dimension, np.inf)
-    radii[rays] = entry(dropped, axes[:, rays], picks[rays], np.array([0, 4, 8, 16]))
-    up, down = radii.reshape(2, dimension) - 4 / 4**4  # the last step of `entry`
-    return np.where(up < np.inf, up, np.where(down < np.inf, -down, np.nan))
 
 
 def design_points(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -21,8 +22,7 @@ class Readings:
         self._variables = [
             variable
             for variable in problem.variables
-            if len(variable.loops) + bool(variable.law.size) <= 1
-            and variable.law.family.kind != "copula"
+            if not (variable.loops and variable.law.size) and variable.law.family.kind != "copula"
         ]
         self.columns = [_picked(problem, variable, pick) for variable in self._variables]
 
@@ -52,18 +52,24 @@ def _shown(labels: list[list[str]], rows: np.ndarray, usual: np.ndarray) -> dict
     return shown
 
 
-def _picked(problem: Problem, variable: Variable, pick: Value) -> Node:
+def _picked(problem: Problem, variable: Variable, pick: Value) -> Value:
     if size := variable.law.size:
         return Draw(variable, [], variable.law.operands, np.clip(pick, 0, size - 1)).node()
-    if not variable.loops:
-        return problem.draw(variable)
-    return in_pass(variable.loops[0], pick, problem.draw(variable))
+    value: Value = problem.draw(variable)
+    for loop, extent in zip(variable.loops[::-1], _extents(variable)[::-1], strict=True):
+        value, pick = in_pass(loop, pick % extent, value), np.floor((pick + 0.5) / extent)
+    return value
+
+
+def _extents(variable: Variable) -> list[int]:
+    return [loop.most_passes or _PASSES_OF_A_RANDOM_LOOP for loop in variable.loops]
 
 
 def _labels(variable: Variable) -> list[str]:
-    if not (variable.loops or variable.law.size):
-        return [variable.name]
     if "," in variable.name:  # as in `(x, y) ~ MultiNormal(...)`
         return [name.strip("() ") for name in variable.name.split(",")]
-    count = variable.law.size or variable.loops[0].most_passes or _PASSES_OF_A_RANDOM_LOOP
-    return [f"{variable.name}[{variable.first + k}]" for k in range(min(count, _MOST_PASSES))]
+    spans = zip(variable.firsts, _extents(variable), strict=True)
+    ranges = [range(1, size + 1)] if (size := variable.law.size) else []
+    ranges += [range(first, first + min(extent, _MOST_PASSES)) for first, extent in spans]
+    indices = itertools.islice(itertools.product(*ranges), _MOST_PASSES)
+    return [variable.name + "".join(f"[{k}]" for k in index) for index in indices]

@@ -136,6 +136,7 @@ class Terrain:
             return False
         first, second = (self._rows(z, WHOLE)[: len(self.goals) + len(self._roots)] for _ in "12")
         differ = (first != second) & ~np.isnan(first)
+        differ[: len(self.goals)] &= np.maximum(first, second)[: len(self.goals)] > 0
         return bool(differ.any(axis=0).mean() > 0.002)
 
     def _rows(self, z: np.ndarray, picks: np.ndarray | int) -> np.ndarray:

@@ -10,6 +10,7 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,18 +22,37 @@ _NODES = 2048
 _DEEPEST = 26.6  # the root of minus the logarithm of the least tail
 
 
+class Gates(NamedTuple):
+    """A coordinate matters only while `sign` times its `switch` coordinate is above `level`.
+
+    So it is with the size of a loss that seldom occurs. A switch has no gate of its own.
+    """
+
+    switch: np.ndarray
+    sign: np.ndarray
+    level: np.ndarray
+
+    @classmethod
+    def none(cls, dimension: int) -> Gates:
+        return cls(np.arange(dimension), np.ones(dimension), np.full(dimension, -np.inf))
+
+    def open(self, z: np.ndarray) -> np.ndarray:
+        return np.asarray(self.sign[:, None] * z[self.switch] > self.level[:, None])
+
+
 @dataclass(frozen=True, eq=False)
 class Steps:
     """Each coordinate is `shift + scale * x`, where x's density is the normal's times `ratios`.
 
     `edges` has a row per coordinate, padded with infinity. They part x's range into pieces, each
-    with its ratio.
+    with its ratio. A coordinate whose gate is shut is standard normal instead.
     """
 
     shift: np.ndarray
     scale: np.ndarray
     edges: np.ndarray
     ratios: np.ndarray
+    gates: Gates
 
     @functools.cached_property
     def quantile_tables(self) -> list[np.ndarray]:
@@ -58,7 +78,10 @@ class Steps:
                 x[j] = _rough_quantile(tilted(Point(u, 1 - u), edges, *columns))
             else:
                 rng.standard_normal(out=x[j])
-        return np.asarray(self.shift[:, None] + self.scale[:, None] * x)
+        z = np.asarray(self.shift[:, None] + self.scale[:, None] * x)
+        shut = ~self.gates.open(z)
+        z[shut] = rng.standard_normal(np.count_nonzero(shut))
+        return z
 
     def log_ratio(self, z: np.ndarray) -> np.ndarray:
         logs = np.log(self.ratios / self.scale[:, None])
@@ -66,7 +89,7 @@ class Steps:
             log_term(z[j], self.shift[j], 1 / self.scale[j], n, self.edges[j].take, logs[j].take)
             for j, n in enumerate(self._edge_counts)
         )
-        return sum(terms, np.zeros(z.shape[1]))
+        return sum(map(np.multiply, terms, self.gates.open(z)), np.zeros(z.shape[1]))
 
 
 def tilted(

@@ -29,7 +29,7 @@ def warp(mixture: Mixture, context: Context) -> Warp:
         x = stored(dimension, lambda j: uniform(j).z)
     else:
         stepped = chosen(np.ones(len(mixture.parts))) == 0
-        x = stored(dimension, lambda j: _stepped(steps, j, uniform(j), stepped))
+        x = _stepped(steps, uniform, stepped)
     z = stored(dimension, _moved(mixture, axes, chosen, x))
     ratio = _normal_ratios(mixture, axes, z)
     if steps is not None:
@@ -121,16 +121,31 @@ def _row(values: np.ndarray, j: Value) -> Vector:
     return lambda piece: table[j * values.shape[1] + piece]
 
 
-def _stepped(steps: Steps, j: Value, point: Point, chosen: Value) -> Value:
-    other = tilted(point, steps.edges.shape[1], *(_row(t, j) for t in steps.quantile_tables))
-    point = Point(np.where(chosen, other.u, point.u), np.where(chosen, other.v, point.v))
-    return np.where(chosen, _table(steps.shift)[j] + _table(steps.scale)[j] * point.z, point.z)
+def _stepped(steps: Steps, uniform: Callable[[Value], Point], chosen: Value) -> Vector:
+    """Draws of the steps in the samples that are `chosen`, and standard normals in the others."""
+
+    def draw(j: Value) -> Value:
+        point = uniform(j)
+        other = tilted(point, steps.edges.shape[1], *(_row(t, j) for t in steps.quantile_tables))
+        x = Point(np.where(chosen, other.u, point.u), np.where(chosen, other.v, point.v)).z
+        return np.where(chosen, _table(steps.shift)[j] + _table(steps.scale)[j] * x, x)
+
+    z: Vector = stored(len(steps.shift), draw)
+    if np.isinf(steps.gates.level).all():
+        return z
+    return stored(len(steps.shift), lambda j: np.where(_is_open(steps, z, j), z(j), uniform(j).z))
+
+
+def _is_open(steps: Steps, z: Vector, j: Value) -> Value:
+    switch, sign, level = (_table(column)[j] for column in steps.gates)
+    return sign * z(switch) > level
 
 
 def _steps_log_ratio(steps: Steps, z: Vector) -> Value:
     def term(j: Value) -> Value:
         edges, logs = _row(steps.edges, j), _row(np.log(steps.ratios / steps.scale[:, None]), j)
         shift, precision = _table(steps.shift)[j], _table(1 / steps.scale)[j]
-        return log_term(z(j), shift, precision, steps.edges.shape[1], edges, logs)
+        own = log_term(z(j), shift, precision, steps.edges.shape[1], edges, logs)
+        return np.where(_is_open(steps, z, j), own, 0.0)
 
     return total(len(steps.shift), term)
