@@ -55,7 +55,16 @@ class Schedule:
         """The total that the next round should reach: `n` itself if the query is answered."""
         if self.query.samples and not self.query.within:
             return min(self._rounded(8 * n), self.limit) if 16 * n <= self.limit else self.limit
-        return max(n, min(max(self._wanted(n, reading) for reading in readings), self.limit))
+        wanted = max(self._wanted(n, reading) for reading in readings)
+        if not self.query.within and not self.query.samples:
+            wanted = max(wanted, min(self._least, 16 * n))
+        return max(n, min(wanted, self.limit))
+
+    @property
+    def _least(self) -> int:
+        """0.1% says little of a reliability near 1, or of a mass, so a blink is always spent."""
+        share = 8 if self.query.kind == "describe" else 64
+        return 1 << int(math.log2(self.budget / share))
 
     def _wanted(self, n: int, reading: Reading) -> int:
         if reading.verdict and reading.verdict.final:

@@ -13,7 +13,7 @@ from ppl.graph.model import Draw, Variable
 from ppl.graph.node import Node, Value, as_node, astype, make
 from ppl.graph.ops import F64
 from ppl.graph.point import Point
-from ppl.graph.walk import order, rewrite
+from ppl.graph.walk import order, rewrite, substitute
 from ppl.planner.address import Address, Points, independent
 from ppl.planner.choice import Choice, NoSamplerError, ask, choose
 from ppl.planner.context import Context
@@ -125,7 +125,7 @@ class _Lowering:
     def draw(self, draw: Draw) -> Node:
         variable = draw.variable
         if variable in self.plan.laws:
-            draw = draw._replace(operands=self.operands_of_proposal(variable))
+            draw = draw._replace(operands=self.operands_of_proposal(draw))
         parts = [*draw.passes, *draw.operands, *([] if draw.source is None else [draw.source])]
         identity = (variable, *(part.id for part in parts))
         if identity not in self.traced:  # a joint law is traced once for all its components
@@ -137,11 +137,13 @@ class _Lowering:
         name, traced = self.traced[identity]
         return _component(name, traced, draw.component)
 
-    def operands_of_proposal(self, variable: Variable) -> list[Node]:
+    def operands_of_proposal(self, draw: Draw) -> list[Node]:
+        variable = draw.variable
         operands = self.plan.laws[variable].operands
         if any(operand.id not in self.lowered for operand in operands):
             raise ModelError(f"the proposal for `{variable.name}` depends on a later variable")
-        return [self.lowered[operand.id] for operand in operands]
+        passes = {loop.counter.id: p for loop, p in zip(variable.loops, draw.passes, strict=True)}
+        return substitute([self.lowered[x.id] for x in operands], passes, lambda x: bool(x.loops))
 
     def context(self, draw: Draw) -> Context:
         extents = tuple(loop.most_passes for loop in draw.variable.loops)

@@ -144,3 +144,9 @@ def test_memory_is_flat(answer):
 
     peak(1e4)
     assert peak(5e7) < peak(5e5) + 2**21  # one more tally; a byte a sample would be 50 MB
+
+
+def test_a_reliability_near_one_gets_digits_by_default(answer, near):
+    result = answer("life ~ Exponential(1e-5); estimate P[life > 10]")
+    assert result.high - result.low < 2e-5
+    assert near(result, math.exp(-1e-4))
