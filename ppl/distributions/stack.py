@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from ppl.graph.walk import order, substitute
 COST = 160
 
 _MOST_ROWS = 2000
+_MOST_CELLS = 50_000
 _REACH = 8.25  # the normal score of the least uniform
 _PIECES = 24
 _TERMS = 16
@@ -32,47 +33,74 @@ _NODES = np.cos(np.pi * (np.arange(_TERMS) + 0.5) / _TERMS)
 
 
 class Stack(NamedTuple):
-    """Formulas, and what their parameters are when `key` is 0, 1, 2, ..."""
+    """Formulas, and what their parameters are in passes 0, 1, 2, ..."""
 
     formulas: Formulas
-    key: Node
+    counter: Node
     shapes: np.ndarray
 
     def quantile(self, point: Point) -> Value:
-        kind, given = type(self.formulas), list(vars(self.formulas).values())
+        kind: Any = type(self.formulas)
         distinct, position = np.unique(self.shapes, axis=0, return_inverse=True)
         rows = _polynomials(kind, tuple(map(tuple, distinct)))
         along = (point.z + _REACH) * (_PIECES / (2 * _REACH))
         piece = np.floor(along)
-        *rest, y = rows[Table(position.ravel() * float(_PIECES))[self.key] + piece]
+        *rest, y = rows[Table(position.ravel() * float(_PIECES))[self.counter] + piece]
         for coefficient in reversed(rest):
             y = fma(y, 2 * (along - piece) - 1, coefficient)
-        held = (abs(point.z) < _REACH) & (y == y)
-        for shape, column in zip(given, self.shapes.T, strict=True):
-            held = held & (Table(column.copy())[self.key] == shape)
+        held = (abs(point.z) < _REACH) & (y == y) & (self.counter < len(self.shapes))
 
         def exact(u: Value, v: Value, *shapes: Value) -> Value:
             return kind(*shapes).quantile(Point(u, v))
 
         x = np.minimum(_scale(self.formulas)[1](y), self.formulas.support[1])
-        return patch(x, ~held, exact, point.u, point.v, *given)
+        return patch(x, ~held, exact, point.u, point.v, *vars(self.formulas).values())
 
 
 def stack(formulas: Formulas) -> Stack | None:
     """The stack, if the parameters vary only with one loop's pass, by which they read data."""
     if formulas.whole or traced(*formulas.support) or tuple(vars(formulas)) != formulas.fields:
         return None
-    given = list(vars(formulas).values())
-    if not all(isinstance(value, float) or (traced(value) and not value.random) for value in given):
+    if not (found := _by_pass(list(vars(formulas).values()))):
         return None
-    roots = [as_node(value) for value in given]
-    nodes = order(roots)
-    count = max((len(node.attr.values) for node in nodes if node.op == "take"), default=0)
-    key, *others = (node for node in nodes if not node.args and node.op != "const")
-    if others or key.op != "pass" or not 0 < count <= _MOST_ROWS:
+    shapes = np.nan_to_num(np.column_stack(found[1]), nan=1.0)
+    few = len(np.unique(shapes, axis=0)) <= _MOST_ROWS
+    return Stack(formulas, found[0], shapes) if few else None
+
+
+def precomputed(value: Value) -> Value:
+    """`value`, with any search in it done once for each row of data, not in each sample."""
+    searches = traced(value) and any(node.op in ("fold", "special") for node in order([value]))
+    if not (found := searches and _by_pass([value])):
+        return value
+    counter, (column,) = found
+    # A row that is undefined is computed again in the kernel, which can then say why.
+    known = Table(np.append(column, np.nan))[counter]
+    return patch(known, np.isnan(known), lambda k: substitute([value], {counter.id: k})[0], counter)
+
+
+def _by_pass(values: Sequence[Value]) -> tuple[Node, list[np.ndarray]] | None:
+    """The one loop counter that `values` depend on, and their values in its first passes."""
+    if not all(isinstance(x, float) or (traced(x) and not x.random) for x in values):
         return None
-    columns = substitute(roots, {key.id: astype(SAMPLE, F64)})
-    return Stack(formulas, key, np.column_stack(evaluate(columns, count=count)))
+    roots = [as_node(value) for value in values]
+    nodes, loops = order(roots), frozenset().union(*(root.loops for root in roots))
+    leaves = [node for node in nodes if not node.args and node.loops & loops]
+    if len(leaves) != 1 or (counter := leaves[0]).op != "pass":
+        return None
+    # The loop's length is not known here, but is seldom more than that of the data it reads.
+    count = max((len(node.attr.values) for node in nodes if _reads(node, counter)), default=0)
+    if not 0 < count <= _MOST_CELLS:
+        return None
+    return counter, evaluate(substitute(roots, {counter.id: astype(SAMPLE, F64)}), count=count)
+
+
+def _reads(node: Node, counter: Node) -> bool:
+    """Whether `node` reads a table at a place that follows from `counter` alone."""
+    return node.op == "take" and not any(
+        part.op in ("take", "state", "result") or (part.op == "pass" and part is not counter)
+        for part in order(node.args)
+    )
 
 
 def _scale(formulas: Formulas) -> Sequence[Callable[[Value], Value]]:
@@ -81,7 +109,7 @@ def _scale(formulas: Formulas) -> Sequence[Callable[[Value], Value]]:
 
 
 @functools.lru_cache(maxsize=32)
-def _polynomials(kind: type[Formulas], shapes: tuple[tuple[float, ...], ...]) -> Rows:
+def _polynomials(kind: Callable[..., Formulas], shapes: tuple[tuple[float, ...], ...]) -> Rows:
     """A row of coefficients for each piece of each shape; NaN where they would be too rough."""
     width = 2 * _REACH / _PIECES
     z = width * (np.arange(_PIECES)[:, None] + (_NODES + 1) / 2) - _REACH

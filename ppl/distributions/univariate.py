@@ -19,6 +19,7 @@ from ppl.distributions.formulas import Formulas
 from ppl.distributions.law import Family, Law, show
 from ppl.distributions.listed import listed
 from ppl.distributions.numerics.control import traced
+from ppl.distributions.stack import precomputed
 from ppl.distributions.truncation import EMPTY, Truncated, truncate
 from ppl.errors import ModelError
 from ppl.graph.node import Value, number
@@ -76,7 +77,7 @@ class Univariate(Family):
                 if constant := _without_width(given, levels):
                     return Constant(*constant)
                 found = self._from_percentiles(given, levels) if levels else self._from_form(given)
-                given = dict(found)
+                given = {name: precomputed(value) for name, value in found.items()}
             parameters = {name: given.get(name, default) for name, default in usual.items()}
             if missing := [name for name, value in parameters.items() if value is None]:
                 raise self._misfit(f"needs `{'` and `'.join(missing)}`")

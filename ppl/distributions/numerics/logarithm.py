@@ -134,5 +134,6 @@ def _product(first: Signed, second: Signed) -> Signed:
 def _sum(first: Signed, second: Signed) -> Signed:
     (sign, log), (other_sign, other) = first, second
     difference = log_difference(np.maximum(log, other), np.minimum(log, other))
-    total = np.where(sign == other_sign, np.logaddexp(log, other), difference)
-    return np.where(log > other, sign, other_sign) + 0.0, total + 0.0
+    total: Value = np.where(sign == other_sign, np.logaddexp(log, other), difference)
+    larger: Value = np.where(log > other, sign, other_sign)
+    return larger + 0.0, total + 0.0
