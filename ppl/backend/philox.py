@@ -1,37 +1,44 @@
-"""Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), as a formula over uint64."""
+"""Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), as formulas over uint32 words."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ppl.graph.node import Value, astype
-from ppl.graph.ops import U64
+from ppl.graph.ops import U32, U64
 
-_LOW = 0xFFFFFFFF
-
-
-def philox(key: Value, c0: Value, c1: Value, c2: Value, c3: Value) -> tuple[Value, Value]:
-    """Output words 0 and 1, then 2 and 3, each pair as a uint64 with the first word low.
-
-    A word is the low half of a uint64. The high half is left dirty, since a vector multiplication
-    ignores it for free.
-    """
-    k0, k1 = key, key >> 32
-    for _ in range(10):
-        p0, p1 = (c0 & _LOW) * 0xD2511F53, (c2 & _LOW) * 0xCD9E8D57
-        c0, c1, c2, c3 = p1 >> 32 ^ (c1 ^ k0), p1, p0 >> 32 ^ (c3 ^ k1), p0
-        k0, k1 = k0 + 0x9E3779B9, k1 + 0xBB67AE85
-    return c0 & _LOW | c1 << 32, c2 & _LOW | c3 << 32
+ROUNDS = 10
 
 
-def pair_bits(key: Value, i: Value, j: Value, k: Value, pair: Value) -> tuple[Value, Value]:
-    """The bits of samples `2 * pair` and `2 * pair + 1`, as `lanes.random_bits` lays them out."""
-    return philox(
-        key, pair, pair >> 32 << 24 | astype(k, U64) & 0xFFFFFF, astype(i, U64), astype(j, U64)
-    )
+def start(key: Value, i: Value, j: Value, k: Value, sample: Value) -> tuple[Value, ...]:
+    """The four words of the counter that `lanes.random_bits` describes, then the key's two."""
+    shared = astype(sample >> 34, U32) << 24 | k & 0xFFFFFF
+    return astype(sample >> 2, U32), shared, i, j, astype(key, U32), astype(key >> 32, U32)
+
+
+def one_round(*state: Value) -> tuple[Value, ...]:
+    c0, c1, c2, c3, k0, k1 = state
+    (high0, low0), (high1, low1) = _product(c0, 0xD2511F53), _product(c2, 0xCD9E8D57)
+    return high1 ^ (c1 ^ k0), low1, high0 ^ (c3 ^ k1), low0, k0 + 0x9E3779B9, k1 + 0xBB67AE85
+
+
+def _product(word: Value, factor: int) -> tuple[Value, Value]:
+    return astype(astype(word, U64) * factor >> 32, U32), word * factor
+
+
+def halves(*state: Value) -> tuple[Value, ...]:
+    """From the last state, the low and the high half of the bits of each of four samples."""
+    w = state[:4]
+    return tuple(half for n in range(4) for half in (w[n - 3] ^ w[n - 2], w[n]))
 
 
 def sample_bits(key: Value, i: Value, j: Value, k: Value, sample: Value, paired: bool) -> Value:
     """The value of a `philox` node."""
-    even, odd = pair_bits(key, i, j, k, sample >> 1)
-    return even if paired else np.where(sample & 1 == 0, even, odd)
+    state = start(key, i, j, k, sample)
+    for _ in range(ROUNDS):
+        state = one_round(*state)
+    words = halves(*state)
+    for bit in (2,) if paired else (2, 1):
+        first, size = sample & bit == 0, 2 * bit
+        words = tuple(np.where(first, words[n], words[n + size]) for n in range(size))
+    return astype(words[0], U64) | astype(words[1], U64) << 32

@@ -13,7 +13,6 @@ import scipy.special
 
 from ppl import backend
 from ppl.backend import Bins, Block, Program
-from ppl.backend.philox import philox
 from ppl.graph import lanes, logic
 from ppl.graph.node import Table, astype, const, special, view
 from ppl.graph.ops import F64, U32, U64
@@ -42,14 +41,13 @@ def uniform(stream=0):
 @pytest.mark.parametrize(("counter", "key", "words"), KNOWN_ANSWERS)
 @pytest.mark.parametrize("varying", [False, True])
 def test_philox_known_answers(columns, counter, key, words, varying):
-    expected = [words[0] | words[1] << 32, words[2] | words[3] << 32]
     seed = key[0] | key[1] << 32
-    assert np.ravel(philox(*np.array([seed, *counter], np.uint64)[:, None])).tolist() == expected
-    sample = 2 * (counter[1] >> 24 << 32 | counter[0])
+    sample = 4 * (counter[1] >> 24 << 32 | counter[0])
     indices = [const(word, U32) for word in (counter[2], counter[3], counter[1] & 0xFFFFFF)]
     bits = lanes.random_bits(SEED + (lanes.SAMPLE >> 60) if varying else SEED, indices)
     (row,) = columns(view(bits, F64), start=sample - sample % 32, count=32, seed=seed)
-    assert row.view(np.uint64)[sample % 32 :][:2].tolist() == expected
+    expected = [words[n] << 32 | words[(n + 1) % 4] ^ words[(n + 2) % 4] for n in range(4)]
+    assert row.view(np.uint64)[sample % 32 :][:4].tolist() == expected
 
 
 def test_totals_stop_at_the_end_of_the_block():

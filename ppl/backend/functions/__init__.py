@@ -32,5 +32,6 @@ FORMULAS: dict[str, Callable[..., Value]] = {
     "erfcx": special.erfcx,
     "ndtr": special.ndtr,
     "ndtri": special.ndtri,
+    "ndtri_tail": special.ndtri_tail,
     "gammaln": special.gammaln,
 }

@@ -34,6 +34,11 @@ def libm(name: str, *args: Value) -> Value:
     return make("libm", args, name)
 
 
+def by_lane(name: str, x: Value) -> Value:
+    """One of `FORMULAS`, in the lanes that need it. For rare cases, this is much less code."""
+    return make("by_lane", [x], name)
+
+
 def polynomial(coefficients: Sequence[float], x: Value) -> Value:
     """Horner's rule, with the high terms as two chains in x^2 that a processor can overlap."""
     low, high = coefficients[:2], coefficients[2:]

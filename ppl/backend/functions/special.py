@@ -17,6 +17,7 @@ from ppl.backend.functions.coefficients import (
 )
 from ppl.backend.functions.parts import (
     ROUNDER,
+    by_lane,
     exp_parts,
     horner,
     is_ordinary,
@@ -69,13 +70,16 @@ def erfcx(x: Value) -> Value:
 
 def ndtri(p: Value) -> Value:
     """A ratio of polynomials can follow a logarithm a long way, so only the tails take one."""
-    product = p * (1 - p)
-    root = np.sqrt(product)
+    root = np.sqrt(p * (1 - p))
     central = (p - 0.5) * fma(0.5 - root, _ratio(NDTRI, root), 2.5066282746310007)
-    radius = np.sqrt(-2 * libm("log", np.minimum(p, 1 - p)))
+    return rarely(root < 0.02, by_lane("ndtri_tail", p), central)
+
+
+def ndtri_tail(p: Value) -> Value:
+    tail = np.minimum(p, 1 - p)
+    radius = np.sqrt(-2 * np.log(tail))
     size = radius - _ratio(NDTRI_TAIL, radius - 3.9)
-    tail = np.copysign(np.where(product == 0, math.inf, size), p - 0.5)
-    return rarely(product < 0.02**2, tail, central)
+    return np.copysign(np.where(tail == 0, math.inf, size), p - 0.5)
 
 
 def _ratio(polynomials: Sequence[Sequence[float]], x: Value) -> Value:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ppl.backend.functions.parts import ROUNDER
 from ppl.backend.functions.powers import MODEST
 from ppl.backend.native.branches import Region, regions
-from ppl.backend.native.ir import Function, Reg, literal
-from ppl.backend.schedule import Repeat, schedule
+from ppl.backend.native.ir import Function, Reg, literal, symbol
+from ppl.backend.schedule import Repeat
 from ppl.graph.lanes import given
 from ppl.graph.node import Node, Value, make, number
 from ppl.graph.ops import BOOL, F64, OPS, U32, U64
+from ppl.graph.walk import order
 
 ALL_LANES = literal(True, BOOL)
 
@@ -66,6 +68,9 @@ class Arithmetic:
                 return f.cast("bitcast", args[0], node.dtype)
             case "libm":
                 return self.lane_by_lane(node.attr, args)
+            case "by_lane":
+                f.callees.add(name := f"scalar-{node.attr}")
+                return self.lane_by_lane(symbol(name), args)
         row = OPS[node.op]
         if row.ir:
             return f.op(row.ir.split("|")[0 if args[0].dtype == F64 else -1], *args)
@@ -147,8 +152,17 @@ def inline(f: Function, formula: Callable[..., Value], args: Sequence[Reg]) -> l
     traced = formula(*stand_ins)
     roots = traced if isinstance(traced, tuple) else (traced,)
     values = {n.id: a for nodes in (rows, stand_ins) for n, a in zip(nodes, args, strict=True)}
-    Arithmetic(f, values).run(regions(schedule(roots).steps, roots))
+    Arithmetic(f, values).run(regions(_interleaved(roots), roots))
     return [values[root.id] for root in roots]
+
+
+def _interleaved(roots: Sequence[Node]) -> list[Node]:
+    """Each node as late as it can be, so that independent chains alternate and overlap."""
+    nodes, height = order(roots), Counter[int]()
+    for node in reversed(nodes):
+        for arg in node.args:
+            height[arg.id] = max(height[arg.id], height[node.id] + 1)
+    return sorted(nodes, key=lambda node: -height[node.id])
 
 
 def pick(f: Function, comparison: str, a: Reg, b: Reg | float) -> Reg:

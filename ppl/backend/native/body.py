@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ppl.backend.native import memory, pieces
+from ppl.backend.native import memory, pieces, streams
 from ppl.backend.native.arithmetic import Arithmetic
 from ppl.backend.native.branches import Region, regions
 from ppl.backend.native.frame import FINISHED, Deferred, Frame, Word
@@ -34,17 +34,18 @@ class Body(Arithmetic):
         self.frame, self.offset, self.repeats = frame, offset, repeats
         self.arrays: dict[int, Array] = {}
         self.saved: dict[int, int] = {}
+        self._around: int | None = None
         self._slots: Mapping[Slot, Reg | Array] = {}
         self._finals: dict[int, Mapping[Slot, Reg | Array]] = {}
         self._rows: dict[int, list[Node]] = {}
 
     def inner(
-        self, captured: list[Node], slots: Mapping[Slot, Reg | Array], active: Reg, repeats: Reg
+        self, loop: Repeat, slots: Mapping[Slot, Reg | Array], active: Reg, repeats: Reg
     ) -> Body:
         """The scope of one pass of a loop."""
         inner = Body(self.frame, self.offset, active, repeats)
-        inner._slots = slots
-        for node in captured:
+        inner._around, inner._slots = loop.counter.loop, slots
+        for node in loop.body.captured:
             if node.id in self.arrays:
                 inner.arrays[node.id] = self.arrays[node.id]
             elif node.id in self.values:
@@ -155,8 +156,8 @@ class Body(Arithmetic):
     def _philox(self, node: Node, args: list[Reg]) -> Reg:
         f = self.f
         if node.args[4] is SAMPLE and all(arg.width == 1 for arg in args[:4]):
-            bits = f.routine("philox_pairs", [*args[:4], self._first_sample()], U64)
-            return f.shuffle(bits, bits, (k & ~1 for k in range(f.lanes))) if node.attr else bits
+            x = streams.draw(self.frame, node, args[:4], self._first_sample(), self._around)
+            return f.shuffle(x, x, (k & ~1 for k in range(f.lanes))) if node.attr else x
         return self.on_vectors(f"philox_lanes-{node.attr}", args, U64)
 
     def _first_sample(self) -> Reg:
@@ -221,7 +222,7 @@ class Body(Arithmetic):
             f.parameter(F64),
         )
         piece = Body(frame, offset, active, self.repeats and repeats)
-        piece.arrays, piece.saved = self.arrays, self.saved
+        piece.arrays, piece.saved, piece._around = self.arrays, self.saved, self._around
         return piece
 
     def _call_pieces(self, start: int, end: int) -> None:

@@ -140,6 +140,13 @@ class Function:
         order = f"<{len(picks)} x i32> <{', '.join(picks)}>"
         return self.emit(f"shufflevector {self._list([a, b])}, {order}", a.dtype, len(picks))
 
+    def joined(self, parts: Sequence[Reg]) -> Reg:
+        """One vector from 1, 2, 4, ... of equal width."""
+        if len(parts) == 1:
+            return parts[0]
+        left, right = self.joined(parts[: len(parts) // 2]), self.joined(parts[len(parts) // 2 :])
+        return self.shuffle(left, right, range(2 * left.width))
+
     def lane_numbers(self, dtype: str = U64, width: int | None = None) -> Reg:
         numbers = [literal(lane, dtype) for lane in range(width or self.lanes)]
         return Reg(f"<{self._list(numbers)}>", dtype, len(numbers))

@@ -11,7 +11,8 @@ from ppl.backend.functions import FORMULAS
 from ppl.backend.native import jit
 from ppl.backend.native.arithmetic import inline, pick
 from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal, symbol
-from ppl.backend.philox import pair_bits, sample_bits
+from ppl.backend.native.streams import fill_routine, stock_routine
+from ppl.backend.philox import sample_bits
 from ppl.graph.ops import BOOL, F64, U32, U64
 
 NOTHING = literal(0)
@@ -43,13 +44,8 @@ def source(name: str, target: jit.Target) -> Unit:
     return f.unit(result)
 
 
-def _philox_pairs(f: Function) -> Reg:
-    """For one key and one set of indices: half a vector of counters serves a whole one."""
-    half = f.lanes // 2
-    key, i, j, k, first = (f.parameter(dtype) for dtype in (U64, U32, U32, U32, U64))
-    pairs = f.op("add", f.op("lshr", first, 1), f.lane_numbers(U64, half))
-    even, odd = inline(f, pair_bits, [f.splat(key, half), i, j, k, pairs])
-    return f.shuffle(even, odd, (lane // 2 + lane % 2 * half for lane in range(f.lanes)))
+def _scalar(f: Function, formula: str) -> Reg:
+    return inline(f, FORMULAS[formula], [f.parameter(F64)])[0]
 
 
 def _philox_lanes(f: Function, paired: str) -> Reg:
@@ -76,15 +72,9 @@ def _gather_rows(f: Function, length: str) -> Reg:
     """Writes `table[i]`, `table[i + 1]`, ... as vectors, loading two neighbours at a time."""
     addresses, out = _addresses(f, F64), f.parameter(PTR)
 
-    def joined(parts: list[Reg]) -> Reg:
-        if len(parts) == 1:
-            return parts[0]
-        left, right = joined(parts[: len(parts) // 2]), joined(parts[len(parts) // 2 :])
-        return f.shuffle(left, right, range(2 * left.width))
-
     def two_columns(column: Reg) -> None:
         pairs = [f.load(f.at(address, column), F64, 2) for address in addresses]
-        even, odd = joined(pairs[0::2]), joined(pairs[1::2])
+        even, odd = f.joined(pairs[0::2]), f.joined(pairs[1::2])
         for k in (0, 1):
             picks = (lane // 2 * 2 + k + lane % 2 * f.lanes for lane in range(f.lanes))
             place = f.at(out, f.op("add", column, k), F64, f.lanes)
@@ -160,7 +150,9 @@ def _sort(f: Function) -> Reg:
 
 
 _ROUTINES: dict[str, Callable[..., Reg]] = {
-    "philox_pairs": _philox_pairs,
+    "scalar": _scalar,
+    "fill_stock": fill_routine,
+    "stock": stock_routine,
     "philox_lanes": _philox_lanes,
     "gather": _gather,
     "gather_rows": _gather_rows,

@@ -70,9 +70,7 @@ class LoopWriter:
         """Gives `until`, then the new number of passes and the new states."""
         f, frame, loop = self._f, self._frame, self._loop
         slots = {loop.counter: done, **dict(zip(self._carried, states, strict=True))}
-        inner = self._outer.inner(
-            loop.body.captured, {**slots, **self._records}, active, self._repeats
-        )
+        inner = self._outer.inner(loop, {**slots, **self._records}, active, self._repeats)
         write = inner.defer if pieces.is_deferred(loop) else inner.write
         write(loop.body.steps, [loop.until, *(state.next for state in loop.states.values())])
         for slot, array in self._records.items():
