@@ -21,7 +21,8 @@ def table() -> str:
     grammar = (SYNTAX / "grammar.lark").read_text(encoding="utf-8")
     lark = Lark(grammar, parser="lalr", start="statement")
     built: Any = lark.parse_interactive("").parser_state.parse_conf
-    reached, rules, states = [built.start_state], [], []
+    rules: list[Rule] = []
+    reached, states = [built.start_state], []
     for state in reached:
         moves = {}
         for symbol, (action, target) in sorted(built.states[state].items()):

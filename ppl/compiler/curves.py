@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Iterator
 
 from ppl.compiler import queries
@@ -16,7 +17,7 @@ from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
 from ppl.errors import ModelError
 from ppl.graph.loops import Loop
-from ppl.graph.model import Query
+from ppl.graph.model import Options, Query
 from ppl.graph.node import Node, const, number
 from ppl.syntax import tree, walk
 from ppl.syntax.tokens import one_line
@@ -80,11 +81,11 @@ class Reports:
                 so_far.name = array.name
         return scope
 
-    def _pinned(self, node: Node) -> Node:
-        """A formula of the open passes, in the passes being written out."""
+    def _pinned(self, node: Node, free: tuple[Loop, ...] = ()) -> Node:
+        """A formula of the open passes, in the passes being written out of all but `free` loops."""
         for depth in reversed(range(len(self._passes))):
             frame, position = self._passes[depth]
-            if frame.loop.id not in node.loops:
+            if frame.loop.id not in node.loops or frame.loop in free:
                 continue
             if (run := self._runs.get((frame.loop, node))) is None:
                 run = Run(
@@ -111,8 +112,19 @@ class Reports:
             self._labels[report.kind, label] = report
         query = queries.query(self.expressions, self.variables, report, label, scope)
         if self._passes:
-            query = dataclasses.replace(queries.mapped(query, self._pinned), curve=stem)
+            methods = tuple(map(self._pinned_method, query.methods))
+            query = queries.mapped(dataclasses.replace(query, methods=()), self._pinned)
+            query = dataclasses.replace(query, methods=methods, curve=stem)
         self.queries.append(query)
+
+    def _pinned_method(self, method: Options) -> Options:
+        """A proposal serves every pass of its variable's own loops."""
+        proposals = tuple(
+            (variable, queries.mapped(law, functools.partial(self._pinned, free=variable.loops)))
+            for variable, law in method.proposals
+        )
+        args, kwargs = queries.mapped((method.args, method.kwargs), self._pinned)
+        return dataclasses.replace(method, args=args, kwargs=kwargs, proposals=proposals)
 
     def _label(self, report: tree.Report, scope: Scope) -> tuple[str, str]:
         """A label without and with its indices."""

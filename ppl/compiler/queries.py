@@ -11,10 +11,10 @@ from ppl.compiler import laws
 from ppl.compiler.expressions import Expressions, truth
 from ppl.compiler.scope import Scope
 from ppl.compiler.tracer import show
-from ppl.compiler.variables import Variables
+from ppl.compiler.variables import Variables, proposal_names
 from ppl.distributions import Law
 from ppl.errors import ModelError
-from ppl.graph.model import Options, Query, Statistic, statistic
+from ppl.graph.model import Options, Query, Statistic, Variable, statistic
 from ppl.graph.node import Node
 from ppl.graph.walk import order
 from ppl.syntax import tree
@@ -199,30 +199,41 @@ def options(
     for item in node.items:
         if isinstance(item, tree.Proposal):
             name, chosen = variables.written(expressions, item.target, scope)
-            law = laws.law(expressions, item.law, Scope(scope, {laws.DRAWN: [name]}))
-            if any(variable in proposals for variable in chosen):
-                raise ModelError(f"`{name}` has two proposals", item.span, "remove one")
-            proposals |= dict.fromkeys(chosen, law)
+            for variable in chosen:
+                if variable in proposals:
+                    raise ModelError(f"`{name}` has two proposals", item.span, "remove one")
+                inner = Scope(scope, {laws.DRAWN: [name]})
+                proposals[variable] = _proposal(expressions, item, variable, inner)
     plain = [item for item in node.items if not isinstance(item, tree.Proposal)]
     args, kwargs = laws.arguments(expressions, plain, scope)
     return Options(node.head.text.lower(), node.span, tuple(args), kwargs, tuple(proposals.items()))
 
 
-def mapped(query: Query, change: Callable[[Node], Node]) -> Query:
-    """A query with `change` applied to each of its formulas."""
+def _proposal(
+    expressions: Expressions, node: tree.Proposal, variable: Variable, scope: Scope
+) -> Law:
+    if not (index := proposal_names(node.target, variable, scope)):
+        return laws.law(expressions, node.law, scope)
+    with expressions.tracer.inside(*variable.loops):
+        law = laws.law(expressions, node.law, Scope(scope, index))
+    varying = order(law.operands, lambda part: bool(part.loops))
+    if any(part.op in ("draw", "state", "fold") for part in varying):
+        hint = "use a list, data, or a formula of the index"
+        message = "a proposal cannot depend on what a loop draws or carries"
+        raise ModelError(message, node.law.span, hint)
+    return law
 
-    def each(value: Any) -> Any:
-        if isinstance(value, Node):
-            return change(value)
-        if isinstance(value, Law) and value.operands:
-            return value.with_operands(each(value.operands))
-        if isinstance(value, dict):
-            return {key: each(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return type(value)(map(each, value))
-        if isinstance(value, Query | Statistic | Options):
-            return dataclasses.replace(value, **each(vars(value)))
-        return value
 
-    changed: Query = each(query)
-    return changed
+def mapped(value: Any, change: Callable[[Node], Node]) -> Any:
+    """A query, or a part of one, with `change` applied to each of its formulas."""
+    if isinstance(value, Node):
+        return change(value)
+    if isinstance(value, Law) and value.operands:
+        return value.with_operands(mapped(value.operands, change))
+    if isinstance(value, dict):
+        return {key: mapped(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(mapped(item, change) for item in value)
+    if isinstance(value, Query | Statistic | Options):
+        return dataclasses.replace(value, **mapped(vars(value), change))
+    return value

@@ -12,7 +12,7 @@ from ppl.compiler.tracer import Tracer
 from ppl.distributions import Law
 from ppl.errors import ModelError, Span
 from ppl.graph.model import Draw, Options, Variable
-from ppl.graph.node import Node, Value
+from ppl.graph.node import Node, Value, const
 from ppl.syntax import tree
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Variables:
         if isinstance(node, tree.Index) and not _is_placeholder(node.items[0], scope):
             values = [expressions.value(node, scope)]
             if _drawn(values) and _drawn(values)[0].loops:
-                hint = f"write `{head.text} ~ ...` to change every element"
+                hint = f"write `{head.text}[i] ~ ...`, where the parameters may depend on `i`"
                 raise ModelError("a proposal cannot single out one pass of a loop", node.span, hint)
         found = _drawn(values) or [v for v in self.all if v.name.partition("#")[0] == head.text]
         if not found and head.text in self.replaced:
@@ -99,6 +99,22 @@ class Variables:
         if not found:
             raise ModelError(f"`{head.text}` is not drawn with `~`", node.span, hint)
         return head.text, found
+
+
+def proposal_names(node: tree.Expression, variable: Variable, scope: Scope) -> dict[str, Node]:
+    """In the proposal `z[i] ~ ...`, the meaning of `i` for one of the array's variables."""
+    match node:
+        case tree.Index(_, tree.Name() as head, [tree.Name() as index]):
+            array = scope.find(head.text)
+            if isinstance(array, Filled) and _is_placeholder(index, scope):
+                elements = [(run.index, run.element) for run in array.runs]
+                elements += [(const(k), value) for k, value in array.singles.items()]
+                for k, value in elements:
+                    # Where a scenario redraws some elements, the value chooses between two draws.
+                    sides = value.args if value is not None and value.op == "where" else [value]
+                    if variable in _drawn(sides):
+                        return {index.text: k}
+    return {}
 
 
 def _is_placeholder(index: tree.Expression, scope: Scope) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ppl.errors import ModelError, Source, Span
 from ppl.syntax import mistakes, tree
-from ppl.syntax.builder import Builder, Until
+from ppl.syntax.builder import Until
 from ppl.syntax.lalr import END, Parser
 from ppl.syntax.tokens import Token, mark_keywords, tokenize
 

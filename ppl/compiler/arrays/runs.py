@@ -70,6 +70,11 @@ class Run:
         """The number of elements so far."""
         return shift(self.loop.counter, self.element is not None) if self.filling else self.passes
 
+    @property
+    def index(self) -> Node:
+        """The index in the open pass."""
+        return self.tracer.indices.simplified(self.first + self.step * self.loop.counter)
+
     def position(self, index: Node) -> Node:
         """The pass, counted from 0, that has this index; a fraction if the run steps over it."""
         return self.tracer.indices.simplified(index, minus=self.first, over=self.step)
