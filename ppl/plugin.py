@@ -36,7 +36,7 @@ from ppl.graph.lanes import (
 from ppl.graph.logic import check
 from ppl.graph.loops import Loop, stored, total
 from ppl.graph.model import Draw, Options, Statistic, Variable, variables_of
-from ppl.graph.node import Node, Table, Value, apply, as_node, astype, fma, number, special, view
+from ppl.graph.node import Node, Table, Value, apply, as_node, astype, number, special, view
 from ppl.graph.point import Point
 from ppl.graph.walk import rebuild
 from ppl.planner.address import Address, Coordinates, independent
@@ -99,7 +99,6 @@ __all__ = [
     "elements",
     "exponential",
     "family",
-    "fma",
     "given",
     "independent",
     "log_poisson",

@@ -56,7 +56,8 @@ class Batch:
         self.readings: dict[Question, list[Reading]] = {}
         self.spent: dict[Question, int] = {}
         self.open = list(self.questions)
-        self._before = 0
+        self._before = 0  # evaluations that are not in the tally
+        self._refits = _MOST_REFITS
 
     def lower(
         self, roots: Sequence[Node], copy: Callable[[Variable], Value] = lambda _: 0
@@ -83,34 +84,33 @@ class Batch:
         evaluations = self.questions[0].evaluations
         schedule = Schedule(self.problem.query, self.selection.design.unit, work, evaluations)
         runner = executor.runner(self.program)
-        n, refits = schedule.first, 0
-        goal = schedule.limit
+        n = schedule.first
         try:
             while self.open:
+                goal = schedule.outlook(self.tally.count, self._open_readings())
                 for tally in self._extend(runner, schedule, n):
                     self.tally = tally
-                    progress(tally.count / max(goal, n))
+                    progress(self.tally.count / max(goal, n))
                 self._read()
-                wanted = {q: schedule.next(n, self.readings[q]) for q in self.open}
-                stale = [
-                    q for q in self.open if refits < _MOST_REFITS and self._stale(q, n, wanted[q])
-                ]
-                self.open = [q for q in self.open if wanted[q] > n or q in stale]
-                blurred = any(t.coarseness > 1 for q in stale for t in q.binned)
-                if not blurred:
-                    n = min((wanted[q] for q in self.open if wanted[q] > n), default=n)
-                if stale:
-                    refits += 1
-                    self._start_again()
-                if self.problem.query.within or not self.problem.query.samples:
-                    worst = max(
-                        (r.shortfall for q in self.open for r in self.readings[q]), default=1
-                    )
-                    goal = int(min(schedule.limit, max(self.tally.count, 1) * min(worst, 1e6) ** 2))
+                n = self._next_round(schedule, n)
         except KeyboardInterrupt:
             if self.tally.count:
                 self._read()
             raise
+
+    def _open_readings(self) -> list[Reading]:
+        return [reading for question in self.open for reading in self.readings.get(question, ())]
+
+    def _next_round(self, schedule: Schedule, n: int) -> int:
+        """Closes the questions that are answered, and gives the total that the rest need next."""
+        wanted = {q: schedule.next(n, self.readings[q]) for q in self.open}
+        stale = [q for q in self.open if self._refits and self._stale(q, n, wanted[q])]
+        self.open = [q for q in self.open if wanted[q] > n or q in stale]
+        if stale:
+            self._start_again()
+        if any(tracker.coarseness > 1 for q in stale for tracker in q.binned):
+            return n  # the bins set the width, so it says nothing yet of the samples needed
+        return min((total for total in wanted.values() if total > n), default=n)
 
     def _read(self) -> None:
         for question in self.open:
@@ -120,14 +120,16 @@ class Batch:
     def _stale(self, question: Question, n: int, wanted: int) -> bool:
         """Whether bins are too coarse for the answer, or will be after the next round."""
         query = question.query
-        fixed = query.samples and not query.within
-        if not fixed and all(r.shortfall <= 1 and not r.verdict for r in self.readings[question]):
+        if not query.fixed and all(
+            r.shortfall <= 1 and not r.verdict for r in self.readings[question]
+        ):
             return False
         growth = wanted / n if self.selection.design.unit == "replicate" else math.sqrt(wanted / n)
         coarseness = max((tracker.coarseness for tracker in question.binned), default=0)
         return coarseness > 1 or (wanted >= 2 * n and coarseness * growth > 0.3)
 
     def _start_again(self) -> None:
+        self._refits -= 1
         self._before += self.tally.count
         self.tally = Tally.empty(self.program)
         for question in self.open:
@@ -199,7 +201,7 @@ class Batch:
         survey, roots = problem.survey, [root for t in watched for root in t.probe_roots]
         if laws or self._attempts or self.selection.controls:
             space = Space(problem.registry, problem.variables, problem.seed, laws, obeys_via=False)
-            survey = Survey(space, roots, problem.seed)
+            survey = Survey(space, roots, problem.seed, problem.query.samples)
         before = survey.space.evaluations
         probes = probe(survey, lambda values: [x for t in watched for x in t.measure(values)])
         self._before += survey.space.evaluations - before

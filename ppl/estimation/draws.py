@@ -28,7 +28,7 @@ def inputs(graph: Graph) -> list[Input]:
     found = []
     for variable in graph.scenarios[0].variables:
         try:
-            found.append(Input(variable.name, str(variable.law), *variable.law.moments()))
+            found.append(Input(variable.name, variable.distribution, *variable.law.moments()))
         except ModelError as error:
             raise error.at(variable.span) from None
     return found

@@ -14,13 +14,11 @@ from ppl.estimation.executors import Executor
 from ppl.estimation.intervals.verdicts import Verdict
 from ppl.estimation.questions.question import Question, Reading
 from ppl.estimation.results import Result
-from ppl.graph.model import Graph, Scenario, Variable, variables_of
-from ppl.planner.problem import Problem, Survey, roots_of
+from ppl.graph.model import Graph, Scenario
+from ppl.planner.problem import Problem, problems
 from ppl.planner.registry import Registry, blamed_on
 from ppl.planner.selection import Selection, select
-from ppl.planner.space import Space
 
-_MOST_SHARING = 32
 _INTERRUPTED = Verdict("not-converged", "The run was interrupted.")
 
 
@@ -48,29 +46,6 @@ def run(
     except KeyboardInterrupt:
         pass
     return [result for k in positions for result in results.get(k) or _unrun(graph, k)]
-
-
-def problems(
-    graph: Graph, registry: Registry, seed: int, samples: int | None = None
-) -> Iterator[dict[int, Problem]]:
-    """The queries by position, in groups that have the same variables and options."""
-    groups: dict[tuple[tuple[Variable, ...], object], list[tuple[int, Any, Any]]] = {}
-    for k, written in enumerate(zip(*(s.queries for s in graph.scenarios), strict=True)):
-        queries = tuple(dataclasses.replace(q, samples=samples or q.samples) for q in written)
-        query, roots = queries[0], roots_of([s for q in queries for s in q.statistics])
-        methods = tuple(options.span.text for options in query.methods)
-        options = query.samples, query.within, query.relative, query.confidence, methods
-        likeness = options if query.kind == "estimate" else query
-        groups.setdefault((tuple(variables_of(roots)), likeness), []).append((k, queries, roots))
-    for (variables, _), members in groups.items():
-        for start in range(0, len(members), _MOST_SHARING):
-            some = members[start : start + _MOST_SHARING]
-            roots = [root for _, _, own in some for root in own]
-            survey = Survey(Space(registry, variables, seed), roots, seed)
-            yield {
-                k: Problem(queries, graph.scenarios, variables, seed, registry, survey)
-                for k, queries, _ in some
-            }
 
 
 @dataclasses.dataclass

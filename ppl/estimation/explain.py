@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ppl.estimation.batch import Batch
-from ppl.estimation.engine import problems
 from ppl.graph.model import Graph, Variable
 from ppl.graph.node import Node
 from ppl.planner.choice import Choice
 from ppl.planner.lowering import Plan
-from ppl.planner.problem import roots_of
+from ppl.planner.problem import problems, roots_of
 from ppl.planner.registry import Registry
 from ppl.planner.selection import Selection, select
 

@@ -53,12 +53,19 @@ class Schedule:
 
     def next(self, n: int, readings: Sequence[Reading]) -> int:
         """The total that the next round should reach: `n` itself if the query is answered."""
-        if self.query.samples and not self.query.within:
+        if self.query.fixed:
             return min(self._rounded(8 * n), self.limit) if 16 * n <= self.limit else self.limit
         wanted = max(self._wanted(n, reading) for reading in readings)
         if not self.query.within and not self.query.samples:
             wanted = max(wanted, min(self._least, 16 * n))
         return max(n, min(wanted, self.limit))
+
+    def outlook(self, n: int, readings: Sequence[Reading]) -> int:
+        """A guess at the final total, for a progress bar."""
+        if self.query.fixed or not n:
+            return self.limit
+        shortfall = max(reading.shortfall for reading in readings)
+        return int(min(self.limit, n * min(1e6, shortfall) ** 2))
 
     @property
     def _least(self) -> int:

@@ -61,7 +61,8 @@ def explain_undefined(
     draws = [n for n in draws if n.attr[0].law.size is None]
     fixed = [n for n in draws if not n.attr[0].loops][:_MOST_SHOWN]
     shown = [f"{n.attr[0].name} = {x:.6g}" for n, x in zip(fixed, replay(fixed), strict=True)]
-    behind = {n.id for n in order([culprit], lambda n: n.op != "fold")}
+    causes = culprit.args[1:] if culprit.op == "checked" else culprit.args
+    behind = {n.id for n in order(causes, lambda n: n.op != "fold")}
     for node in [n for n in draws if n.attr[0].loops and n.id in behind][:3]:
         value, position = (_trace(roots, replay, {culprit.id: x})[1] for x in (node, node.args[0]))
         shown.append(f"{node.attr[0].name} = {value:.5g} (pass {position + 1:.0f})")

@@ -50,6 +50,12 @@ class Variable:
     via: Options | None = None
     loops: tuple[Loop, ...] = ()
     firsts: tuple[int, ...] = ()
+    written: str = ""
+
+    @property
+    def distribution(self) -> str:
+        """Its law as text: as `written` where a parameter varies, and so has no value to show."""
+        return self.written or str(self.law)
 
     def total(self, term: Value) -> Node:
         """The sum of `term` over all passes of the variable's loops."""
@@ -131,6 +137,13 @@ class Query:
     confidence: float = 0.95
     curve: str | None = None
 
+    @property
+    def fixed(self) -> bool:
+        """Whether it takes its `samples` whatever the error."""
+        return bool(self.samples) and not self.within
+
+    notes: tuple[str, ...] = ()
+
 
 @dataclass(frozen=True)
 class Named:
@@ -158,6 +171,14 @@ class Scenario:
     draws: Mapping[Variable, Node]
 
 
+class DataRead(NamedTuple):
+    """One `data(...)`: the file as the model names it, and the column, or None for them all."""
+
+    file: str
+    column: str | None
+    rows: int
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
     """A compiled model. `scenarios[0]` is the base, which has no name.
@@ -170,3 +191,4 @@ class Graph:
     scenarios: tuple[Scenario, ...]
     sites: Mapping[int, tuple[Span, Node]]
     seed: int | None = None
+    data: tuple[DataRead, ...] = ()

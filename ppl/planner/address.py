@@ -68,12 +68,13 @@ class Coordinates:
     """Numbers the uniforms of a sample, in the order in which they are first asked for.
 
     A loop of no fixed length has coordinates for its first `reach` passes. With a reach of 0 it has
-    none, and a variable that does not fit whole below `capacity` has none either.
+    none, and a variable that does not fit whole below `capacity` has none either. `fits` says
+    whether every uniform within reach has one, and `complete` whether none lies beyond it too.
     """
 
     def __init__(self, variables: Iterable[Variable], capacity: int, reach: int = 0) -> None:
         self.capacity, self.reach, self.size = capacity, reach, 0
-        self.complete = True
+        self.complete = self.fits = True
         self.blocks: dict[tuple[object, ...], range] = {}
         # Scenarios may differ in a loop's length, and must still agree on its coordinates.
         self._longest: dict[tuple[str, int], int] = {}
@@ -95,7 +96,8 @@ class Coordinates:
             self.blocks[name] = range(self.size, self.size + taken)
             self.size += taken
         block = self.blocks[name]
-        self.complete &= len(block) == count > 0 and None not in address.extents
+        self.fits &= len(block) == count > 0
+        self.complete &= self.fits and None not in address.extents
         if not block:
             return None
         position: Value = 0

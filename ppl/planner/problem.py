@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ppl.graph.model import Query, Scenario, Statistic, Variable
+from ppl.graph.model import Graph, Query, Scenario, Statistic, Variable, variables_of
 from ppl.graph.node import Node
 from ppl.planner.address import stable_hash
 from ppl.planner.registry import Registry
@@ -19,6 +19,7 @@ WORK_PER_SECOND = 3e10
 """Additions that two cores do in about a second. Budgets are counted in these, never in time."""
 
 DEFAULT_WITHIN = 0.001
+_MOST_SHARING = 32
 _PILOT_SIZE = 4096
 _PILOT_NUMBERS = 2**20
 
@@ -37,10 +38,14 @@ class Pilot(NamedTuple):
 
 
 class Survey:
-    """A first look at `roots` in a space, taken when first needed, and shared by their queries."""
+    """A first look at `roots` in a space, taken when first needed, and shared by their queries.
 
-    def __init__(self, space: Space, roots: Sequence[Node], seed: int) -> None:
+    A query of few `samples` may have a costly model, so looking around is kept in proportion.
+    """
+
+    def __init__(self, space: Space, roots: Sequence[Node], seed: int, samples: int | None) -> None:
         self.space, self.seed = space, seed
+        self.allowance = max(samples or 2**40, 1024)
         self.roots = list({root.id: root for root in roots}.values())
 
     def at(self, z: np.ndarray) -> dict[int, np.ndarray]:
@@ -58,7 +63,8 @@ class Survey:
         function(rng.standard_normal((space.dimension, 32)))
         work = max((space.work - before) / 32, 1)
         affordable = min(_PILOT_NUMBERS // space.dimension, int(WORK_PER_SECOND / 32 / work))
-        z = rng.standard_normal((space.dimension, min(max(affordable, 32), _PILOT_SIZE)))
+        size = min(max(affordable, 32), _PILOT_SIZE, self.allowance // 4)
+        z = rng.standard_normal((space.dimension, size))
         return Pilot(z, self.at(z), work)
 
 
@@ -98,3 +104,32 @@ class Problem:
     def draw(self, variable: Variable) -> Node:
         """The variable's value, in one pass of its loops."""
         return next(s.draws[variable] for s in self.scenarios if variable in s.draws)
+
+
+def problems(
+    graph: Graph, registry: Registry, seed: int, samples: int | None = None
+) -> Iterator[dict[int, Problem]]:
+    """The queries by position, in groups that share a survey: the same variables and options.
+
+    `samples`, if given, replaces every query's own.
+    """
+    versions = [
+        tuple(replace(query, samples=samples or query.samples) for query in queries)
+        for queries in zip(*(scenario.queries for scenario in graph.scenarios), strict=True)
+    ]
+    roots = [roots_of([s for query in queries for s in query.statistics]) for queries in versions]
+    groups: dict[tuple[tuple[Variable, ...], int | None, object], list[int]] = {}
+    for k, (query, *_) in enumerate(versions):
+        methods = tuple(options.span.text for options in query.methods)
+        options = query.within, query.relative, query.confidence, methods
+        likeness = options if query.kind == "estimate" else query
+        groups.setdefault((tuple(variables_of(roots[k])), query.samples, likeness), []).append(k)
+    for (variables, count, _), members in groups.items():
+        for start in range(0, len(members), _MOST_SHARING):
+            some = members[start : start + _MOST_SHARING]
+            space = Space(registry, variables, seed)
+            survey = Survey(space, [root for k in some for root in roots[k]], seed, count)
+            yield {
+                k: Problem(versions[k], graph.scenarios, variables, seed, registry, survey)
+                for k in some
+            }

@@ -8,10 +8,9 @@ from scipy.stats import qmc
 
 import ppl
 from ppl.backend import Block, Program, load
-from ppl.estimation.engine import problems
 from ppl.graph.node import apply, astype, const
 from ppl.planner.methods import REPLICATE_BITS
-from ppl.planner.problem import roots_of
+from ppl.planner.problem import problems, roots_of
 from ppl.planner.selection import select
 
 

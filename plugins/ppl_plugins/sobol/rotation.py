@@ -51,7 +51,7 @@ def leading_direction(problem: Problem) -> np.ndarray | None:
         return None
     relative = query.relative or not query.within
     tolerance = (query.within or DEFAULT_WITHIN) * (abs(y.mean()) if relative else 1)
-    needed = np.inf if query.samples and not query.within else (2 * y.std() / tolerance) ** 2
+    needed = np.inf if query.fixed else (2 * y.std() / tolerance) ** 2
     if min(needed, query.samples or np.inf) * (work + _NORMAL_COST * len(z)) < _WORTH_IT:
         return None
 

@@ -72,7 +72,7 @@ def _lines(survey: Survey, measure: Measure) -> tuple[np.ndarray, np.ndarray, in
     d = len(pilot.z)
     rng = np.random.default_rng(stable_hash(survey.seed, "probes"))
     affordable = int(min(_MOST_NUMBERS / d, WORK_PER_SECOND / 16 / pilot.work))
-    share = max(affordable // len(_RADII) // 5, 1)
+    share = max(min(affordable, survey.allowance) // len(_RADII) // 5, 2)
     sizes = np.nan_to_num(np.abs(measure(pilot.values)), nan=0)
     largest = pilot.z.T[list(dict.fromkeys(sizes.argmax(1).tolist()))[:4]]
 
@@ -80,7 +80,7 @@ def _lines(survey: Survey, measure: Measure) -> tuple[np.ndarray, np.ndarray, in
     axes = np.zeros((2 * len(chosen), d))
     axes[np.arange(len(axes)), chosen.repeat(2)] = np.tile([1, -1], len(chosen))
     starts = rng.standard_normal((1, d)), largest[np.arange(len(axes)) // 2 % len(largest)]
-    typical, extreme = (_steepest(survey, measure, bases, axes)[:share] for bases in starts)
+    typical, extreme = (_steepest(survey, measure, bases, axes, share) for bases in starts)
     slanted = np.vstack([largest, np.ones(d), -np.ones(d), rng.standard_normal((_SLANTED, d))])
     slanted /= np.linalg.norm(slanted, axis=1, keepdims=True)
 
@@ -89,13 +89,15 @@ def _lines(survey: Survey, measure: Measure) -> tuple[np.ndarray, np.ndarray, in
     return bases, np.vstack([fair, fair, axes[extreme]]), len(fair)
 
 
-def _steepest(survey: Survey, measure: Measure, bases: np.ndarray, axes: np.ndarray) -> np.ndarray:
+def _steepest(
+    survey: Survey, measure: Measure, bases: np.ndarray, axes: np.ndarray, most: int
+) -> np.ndarray:
     """Which of `axes` lead to the largest values of each term."""
-    if len(axes) <= _MOST_AXES:
+    if len(axes) <= min(_MOST_AXES, most):
         return np.arange(len(axes))
     far = np.nan_to_num(np.abs(measure(_along(survey, bases, axes, _RADII[-1:]))), nan=0)[:, :, 0]
     ranks = np.argsort(np.argsort(-far, axis=1, kind="stable"), axis=1).min(0)
-    return np.argsort(ranks, kind="stable")[: max(_MOST_AXES, len(far))]
+    return np.argsort(ranks, kind="stable")[: min(max(_MOST_AXES, len(far)), most)]
 
 
 def _along(
