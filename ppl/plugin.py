@@ -22,6 +22,7 @@ from ppl.distributions.correlation import correlation, covariance
 from ppl.distributions.counting import count_up, log_poisson
 from ppl.distributions.joint import JointFamily
 from ppl.distributions.normals import correlated_normals, standardised
+from ppl.distributions.numerics.control import Rows
 from ppl.errors import ModelError
 from ppl.graph.bounds import bounds
 from ppl.graph.lanes import (
@@ -80,6 +81,7 @@ __all__ = [
     "Point",
     "Problem",
     "Region",
+    "Rows",
     "Space",
     "Statistic",
     "Table",

@@ -1,4 +1,4 @@
-"""Any table of outcomes in two look-ups: Walker's alias method (1977).
+"""Any table of outcomes in one look-up: Walker's alias method (1977).
 
 Each of n equal columns holds at most two outcomes. The columns are filled in one sweep over prefix
 sums, as in Hübschle-Schneider and Sanders (2019), which NumPy does in time linear in n.
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ppl.plugin import Context, Decline, Guarantee, Law, Offer, Table, Value
+from ppl.plugin import Context, Decline, Guarantee, Law, Offer, Rows, Value
 
 
 def ppl_sampler(law: Law) -> Offer | Decline:
@@ -23,11 +23,12 @@ def draw(context: Context, values: np.ndarray, probabilities: np.ndarray) -> Val
     possible = probabilities > 0
     values = values[possible].astype(float)
     share, alias = columns(probabilities[possible])
-    pairs = Table(np.column_stack([values, values[alias]]).ravel())
+    rows = Rows(np.column_stack([share, values, values[alias]]))
 
     place = context.uniform().u * len(values)
     column = np.floor(place)
-    return pairs[2 * column + np.where(place - column < Table(share)[column], 0.0, 1.0)]
+    kept, own, other = rows[column]
+    return np.where(place - column < kept, own, other)
 
 
 def columns(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

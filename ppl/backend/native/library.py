@@ -72,16 +72,12 @@ def _gather_rows(f: Function, length: str) -> Reg:
     """Writes `table[i]`, `table[i + 1]`, ... as vectors, loading two neighbours at a time."""
     addresses, out = _addresses(f, F64), f.parameter(PTR)
 
-    def two_columns(column: Reg) -> None:
+    for column in range(0, int(length), 2):
         pairs = [f.load(f.at(address, column), F64, 2) for address in addresses]
         even, odd = f.joined(pairs[0::2]), f.joined(pairs[1::2])
-        for k in (0, 1):
+        for k in range(min(int(length) - column, 2)):
             picks = (lane // 2 * 2 + k + lane % 2 * f.lanes for lane in range(f.lanes))
-            place = f.at(out, f.op("add", column, k), F64, f.lanes)
-            f.store(f.shuffle(even, odd, picks), place)
-
-    for column in range(0, int(length), 2):
-        two_columns(literal(column))
+            f.store(f.shuffle(even, odd, picks), f.at(out, column + k, F64, f.lanes))
     return NOTHING
 
 

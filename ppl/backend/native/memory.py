@@ -45,7 +45,7 @@ def take_row(frame: Frame, table: Table, start: Reg, places: Sequence[int]) -> l
     f, low, out = frame.f, min(places), frame.f.buffer("row", _ROW)
     pointer, index = _run(frame, table, start)
     args = [f.at(pointer, low), f.spill("indices", index), out]
-    f.routine(f"gather_rows-{(max(places) - low) // 2 * 2 + 2}", args, U64, 1)
+    f.routine(f"gather_rows-{max(places) - low + 1}", args, U64, 1)
     dtype = table.values.dtype.name
     return [f.load(f.at(out, place - low, F64, f.lanes), dtype, f.lanes) for place in places]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ppl.graph.loops import Loop
 from ppl.graph.node import Node, Table, Value, as_node, astype, number
-from ppl.graph.ops import U64
+from ppl.graph.ops import U32
 
 TINY = 5e-324
 HUGE = float(np.finfo(float).max)
@@ -91,7 +91,7 @@ class Rows:
         if not traced(row):
             rows = np.fmin(np.fmax(row, 0), height - 1).astype(np.intp)
             return list(self.matrix.T.take(rows, axis=1))
-        first = (row if row.dtype == U64 else astype(row, U64)) * width
+        first = astype(row, U32) * width
         return [self._flat[first + column] for column in range(width)]
 
 
