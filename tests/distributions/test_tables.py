@@ -29,10 +29,12 @@ SMALL = np.append(RNG.uniform(0, 0.5, 6000), 10 ** RNG.uniform(-25, -1, 6000))
         ("density(lambda x: exp(-abs(x)) * abs(x)**-0.5, -inf, inf)", stats.dgamma(0.5)),
     ],
 )
-def test_error_in_u_is_relative_to_the_tail(text, reference, law, tails):
+@pytest.mark.parametrize("by_score", [False, True])
+def test_error_in_u_is_relative_to_the_tail(text, reference, by_score, law, tails):
     point = tails(SMALL)
-    u, v = (Table(side)[SAMPLE] for side in (point.u, point.v))
-    program = Program(columns=(law(text).quantile(Point(u, v)),))
+    u, v, z = (Table(side)[SAMPLE] for side in (point.u, point.v, point.z))
+    traced = Point.from_normal(z) if by_score else Point(u, v)
+    program = Program(columns=(law(text).quantile(traced),))
     x = load(program).run(Block(0, len(point.u), keep=True)).columns[0]
     error = np.where(point.u < 0.5, reference.cdf(x) / point.u, reference.sf(x) / point.v) - 1
     assert abs(error).max() < 1e-10

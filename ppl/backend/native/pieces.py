@@ -28,9 +28,11 @@ def is_deferred(loop: Repeat) -> bool:
 
 
 def size(steps: Sequence[Step]) -> int:
-    """About how many steps' code these become. The body of a loop is small, or is itself cut."""
+    """About how many steps' code these become. The body of a loop is small, cut or deferred."""
     return sum(
-        10 + min(size(step.body.steps), LARGE // 2) if isinstance(step, Repeat) else 1
+        10 + (0 if is_deferred(step) else min(size(step.body.steps), LARGE // 2))
+        if isinstance(step, Repeat)
+        else 1
         for step in steps
     )
 

@@ -62,7 +62,8 @@ def write_output(frame: Frame, node: Node, args: list[Reg], offset: Reg, inside:
         case "greatest":
             most = f.at(frame.address(node.attr), f.op("urem", offset, GROUP_SIZE))
             value = f.select(inside, args[0], -math.inf)
-            f.store(pick(f, "ogt", value, f.load(most, F64, f.lanes)), most)
+            greater = pick(f, "ogt", value, f.load(most, F64, f.lanes))
+            f.store(f.op("llvm.arithmetic.fence", greater), most)  # A masked store would be slower.
         case "bin":
             (word, size), (index, weight, value) = node.attr, args
             counted = f.bitmask(f.op("and", inside, f.op("fcmp une", weight, 0)))

@@ -3,12 +3,16 @@
 The exponent and top mantissa bits of that number are the cell, so cells shrink with the tail, and
 the error in u stays relative to it. A cell that one polynomial does not fit is divided evenly.
 The exact quantile serves what is left: the few cells astride a jump, and tails beyond the table.
+
+A point that comes from a normal score, as under a copula, is looked up by that score instead, if the
+quantile is smooth enough for even cells. That saves a normal cdf.
 """
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -29,11 +33,14 @@ _TOLERANCE = 3e-11
 _MOST_PARTS = 256
 _SLOW_SHARE = 2e-5  # of the draws, which one cell may leave to the exact quantile
 _MOST_ROWS = 8192
+_REACH = 8  # of the normal score
+_PER_SCORE = (16, 64)  # cells in each unit of it, at the first attempt and at the second
 
 _NODES = (1 - np.cos(np.pi * np.arange(_DEGREE + 1) / _DEGREE)) / 2
 """Neighbouring cells share their end nodes, so the table has no steps between them."""
 _CHECKED = np.array([0, _DEGREE // 2, _DEGREE - 1])
 _CHECKS = (_NODES[_CHECKED] + _NODES[_CHECKED + 1]) / 2
+_PLACES = np.append(_NODES, _CHECKS)[:, None]
 
 
 class InversionTable:
@@ -41,12 +48,40 @@ class InversionTable:
 
     def __init__(self, exact: Callable[[Point], Value]) -> None:
         self._exact = exact
+
+    def __call__(self, point: Point) -> Value:
+        if point.known_z is None or self._by_score is None:
+            return self._by_tail(point)
+        z, (rows, density) = point.known_z, self._by_score
+        cell = np.floor(z * density)
+        x = _polynomial(rows[cell + _REACH * density], z * density - cell)
+        return patch(x, ~(abs(z) < _REACH), lambda z: self._exact(Point.from_normal(z)), z)
+
+    @functools.cached_property
+    def _by_tail(self) -> _TailTable:
+        return _TailTable(self._exact)
+
+    @functools.cached_property
+    def _by_score(self) -> tuple[Rows, int] | None:
+        for density in _PER_SCORE:
+            rows, excess = _fit(self._exact, *_score_cells(density))
+            if excess.max() <= 1:
+                return Rows(rows), density
+            if excess.max() > (_PER_SCORE[-1] / density) ** (_DEGREE + 1):
+                break
+        return None
+
+
+class _TailTable:
+    def __init__(self, exact: Callable[[Point], Value]) -> None:
+        self._exact = exact
         first, parts = np.zeros(2 * _CELLS), np.ones(2 * _CELLS, np.intp)
         blocks = [np.full((1, _DEGREE + 1), np.nan)]
         pending = np.flatnonzero(np.arange(2 * _CELLS) % _CELLS)
         while len(pending):
             split = parts[pending]
-            rows, width, excess = self._fit(pending, split)
+            upper, tail, width = _tail_cells(pending, split)
+            rows, excess = _fit(exact, upper, tail)
             starts = np.cumsum(split) - split
             worst, missed = np.maximum.reduceat(excess, starts), width * (excess > 1)
             matters = (split < 16) | (np.add.reduceat(missed, starts) > _SLOW_SHARE)
@@ -77,31 +112,48 @@ class InversionTable:
             first, parts = self._parts[row]
             part = np.floor(along * parts)
             row, along = first + part, along * parts - part
-        *rest, x = self._rows[row]
-        for coefficient in reversed(rest):
-            x = fma(x, along, coefficient)
+        x = _polynomial(self._rows[row], along)
         if self._complete and point.least >= LEAST_UNIFORM:
             return x
         return patch(x, np.isnan(x), lambda u, v: self._exact(Point(u, v)), point.u, point.v)
 
-    def _fit(self, cells: np.ndarray, split: np.ndarray) -> tuple[np.ndarray, ...]:
-        """For each part of each cell: its coefficients, or NaN; its width; its error / allowed."""
-        upper, position = np.divmod(np.repeat(cells, split), _CELLS)
-        start, end = ((position + _FIRST + k << _SHIFT).view(float) for k in (0, 1))
-        width = (np.minimum(end, 0.5) - start) / np.repeat(split, split)
-        part = np.arange(len(start)) - np.repeat(np.cumsum(split) - split, split)
-        tail = start + width * (part + np.append(_NODES, _CHECKS)[:, None])
-        values = self._exact(
-            Point(np.where(upper, 1 - tail, tail), np.where(upper, tail, 1 - tail))
-        )
-        x, checks = values[: _DEGREE + 1], values[_DEGREE + 1 :]
-        rise = np.einsum("jk,ji->ki", _interpolation(), x[1:] - x[0])
-        powers = _CHECKS ** np.arange(1, _DEGREE + 1)[:, None]
-        error = abs(np.einsum("jk,ji->ki", powers, rise) - (checks - x[0])).max(axis=0)
-        slope = (abs(np.diff(x, axis=0)) / np.diff(_NODES)[:, None]).min(axis=0) / width
-        allowed = np.nan_to_num(_TOLERANCE * tail[0] * slope) + 3 * np.spacing(abs(x).max(axis=0))
-        excess = np.nan_to_num(error / allowed, nan=np.inf)
-        return np.where(excess > 1, np.nan, np.vstack([x[0], rise])).T, width, excess
+
+def _polynomial(coefficients: Sequence[Value], along: Value) -> Value:
+    *rest, x = coefficients
+    for coefficient in reversed(rest):
+        x = fma(x, along, coefficient)
+    return x
+
+
+def _tail_cells(cells: np.ndarray, split: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each part of each cell: whether u > 1/2; min(u, 1 - u) at `_PLACES`; its width."""
+    upper, position = np.divmod(np.repeat(cells, split), _CELLS)
+    start, end = ((position + _FIRST + k << _SHIFT).view(float) for k in (0, 1))
+    width = (np.minimum(end, 0.5) - start) / np.repeat(split, split)
+    part = np.arange(len(start)) - np.repeat(np.cumsum(split) - split, split)
+    return upper, start + width * (part + _PLACES), width
+
+
+@functools.cache
+def _score_cells(density: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each cell: whether u > 1/2, and min(u, 1 - u) at `_PLACES`."""
+    cells = np.arange(-_REACH * density, _REACH * density)
+    return cells >= 0, np.vectorize(math.erfc)(abs(cells + _PLACES) / (density * math.sqrt(2))) / 2
+
+
+def _fit(
+    exact: Callable[[Point], Value], upper: np.ndarray, tail: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each cell: its coefficients, or NaN; and its error over what is allowed."""
+    values = exact(Point(np.where(upper, 1 - tail, tail), np.where(upper, tail, 1 - tail)))
+    x, checks = values[: _DEGREE + 1], values[_DEGREE + 1 :]
+    rise = np.einsum("jk,ji->ki", _interpolation(), x[1:] - x[0])
+    powers = _CHECKS ** np.arange(1, _DEGREE + 1)[:, None]
+    error = abs(np.einsum("jk,ji->ki", powers, rise) - (checks - x[0])).max(axis=0)
+    slope = abs(np.diff(x, axis=0) / np.diff(tail[: _DEGREE + 1], axis=0)).min(axis=0)
+    allowed = np.nan_to_num(_TOLERANCE * tail.min(axis=0) * slope)
+    excess = np.nan_to_num(error / (allowed + 3 * np.spacing(abs(x).max(axis=0))), nan=np.inf)
+    return np.where(excess > 1, np.nan, np.vstack([x[0], rise])).T, excess
 
 
 def _word(value: int, like: Value) -> Value:
