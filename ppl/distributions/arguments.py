@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ppl.distributions.law import Law, show
-from ppl.errors import ModelError, did_you_mean
+from ppl.errors import ModelError
 from ppl.graph import logic
 from ppl.graph.node import Node, Value, number
 
@@ -63,7 +63,8 @@ def scalar(what: str, value: Any) -> Value:
 
 def numbers(what: str, values: Any, check: Check = FINITE) -> Any:
     """A list of checked numbers: an array if they are all constant."""
-    if isinstance(values, np.ndarray) and values.ndim == 1 and len(values):
+    if isinstance(values, np.ndarray) and values.shape[1:] in ((), (1,)) and len(values):
+        values = values.ravel()  # a file of one column with no header is read as a matrix
         for position in np.flatnonzero(~check.holds(values))[:1]:
             check(f"entry {position + 1} of {what}", values[position])
         return values.astype(float)
@@ -73,15 +74,29 @@ def numbers(what: str, values: Any, check: Check = FINITE) -> Any:
     return checked if any(isinstance(value, Node) for value in checked) else np.array(checked)
 
 
+_FOREIGN_PARAMETERS = {
+    (family, name): hint
+    for (family, names), hint in {
+        ("LogNormal", "meanlog sdlog"): "write LogNormal(mu=…, sigma=…): they are of the logarithm",
+        ("LogNormal", "median ef"): "write LogNormal(p50=median, p95=median * error_factor)",
+        ("LogNormal", "gm gsd"): "write LogNormal(mu=log(gm), sigma=log(gsd))",
+        ("Normal", "var variance"): "write Normal(mean, sd), where sd is sqrt(variance)",
+        ("Exponential", "scale"): "write Exponential(mean=…): the scale is the mean",
+    }.items()
+    for name in names.split()
+}
+
+
 def by_name(
     family: str,
     names: Sequence[str],
     args: Sequence[Any],
     kwargs: Mapping[str, Any],
     others: Collection[str] = (),
+    usage: str | None = None,
 ) -> dict[str, Any]:
     """The arguments under their names. Those in `others` can be given only by name."""
-    usage = f"write {family}({', '.join(names)})"
+    usage = usage or f"write {family}({', '.join(names)})"
     if len(args) > len(names):
         most = f"{len(names)} argument{'s' * (len(names) != 1)}"
         raise ModelError(f"{family} takes at most {most}, but has {len(args)}", hint=usage)
@@ -90,7 +105,8 @@ def by_name(
         if name in given:
             raise ModelError(f"{family} is given `{name}` twice, by position and name", hint=usage)
         if name not in names and name not in others:
-            hint = did_you_mean(name, [*names, *others]) or usage
+            # Never the nearest spelling: `meanlog` is like `mean`, and means something else.
+            hint = _FOREIGN_PARAMETERS.get((family, name.lower()), usage)
             raise ModelError(f"{family} has no parameter `{name}`", hint=hint)
         given[name] = value
     return given

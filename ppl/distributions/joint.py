@@ -35,7 +35,9 @@ class JointFamily(Family):
         size: int | None = None,
         names: Sequence[str] | None = None,
     ) -> Law:
-        given = by_name(self.name, self.parameters, args, kwargs, self.alternatives)
+        usage = f"write {self.name}({', '.join(self.parameters)})"
+        usage += "".join(f", or {name}=… for {self.parameters[0]}" for name in self.alternatives)
+        given = by_name(self.name, self.parameters, args, kwargs, self.alternatives, usage)
         self._require_complete(given)
         if self.kind == "vector":
             size = self._length(given[self.parameters[0]])

@@ -153,7 +153,8 @@ def show(value: Any) -> str:
         rest = [f"… {len(value)} in all"] if len(value) > _LONGEST_LIST else []
         return f"[{', '.join([*map(show, value[:_LONGEST_LIST]), *rest])}]"
     exact = f"{value:.15g}"
-    return exact if len(exact) <= 12 else f"{value:.6g}"
+    typed = float(f"{value:.14g}") == value  # rather than computed, which fills every digit
+    return exact if typed or len(exact) <= 12 else f"{value:.6g}"
 
 
 def _operand(x: Value) -> Value:

@@ -69,7 +69,7 @@ class Univariate(Family):
         usual = _signature(self.make)
         levels = [name for name in kwargs if fitting.level(name) is not None]
         others = [name for form in self.forms for name in _signature(form)]
-        given = by_name(self.name, list(usual), args, kwargs, [*others, *levels])
+        given = by_name(self.name, list(usual), args, kwargs, [*others, *levels], self._usage)
         with np.errstate(all="ignore"):
             if not given.keys() <= usual.keys():
                 given = self._checked(given)
@@ -121,12 +121,16 @@ class Univariate(Family):
         return {**rest, **fitting.fit(lambda **p: self(**p, **rest), self.name, checks, low, high)}
 
     def _misfit(self, what: str) -> ModelError:
+        return ModelError(f"{self.name} {what}", hint=self._usage)
+
+    @functools.cached_property
+    def _usage(self) -> str:
         ways = [f"{self.name}({', '.join(_signature(self.make))})"]
         ways += [f"{self.name}({'=…, '.join(_signature(form))}=…)" for form in self.forms]
         if self.percentiles:
             extra = "".join(f"{name}=…, " for name in list(_signature(self.percentiles))[2:])
             ways.append(f"{self.name}(p10=…, {extra}p90=…)")
-        return ModelError(f"{self.name} {what}", hint=f"write {' or '.join(ways)}")
+        return f"write {' or '.join(ways)}"
 
 
 class UnivariateLaw(Law):

@@ -19,6 +19,7 @@ _ENTERED = {
     *("multiply", "divide", "power", "sqrt", "absolute", "negative", "add", "subtract"),
     *("branch", "where", "checked", "maximum", "minimum"),
 }
+_STEEP = {"exp", "power", "cosh", "sinh", "special", "result"}
 
 
 def signed_log(formula: Node) -> Signed:
@@ -37,9 +38,11 @@ def rearranged(formula: Node) -> Node:
 
     def rule(node: Node, args: list[Node]) -> Value:
         match node.op, [number(arg) or arg.op for arg in args]:
-            case "log", _:
+            case "log", _ if any(part.op in _STEEP for part in order(args)):
                 sign, log = signed_log(args[0])
                 return np.where((sign < 0) & (log > -np.inf), np.nan, log)
+            case "log", ["add"] if 1 in (terms := [number(arg) for arg in args[0].args]):
+                return np.log1p(args[0].args[1 - terms.index(1)])
             case "power", [float(base), str()] if base > 0:
                 return np.exp(np.log(base) * args[1])
             case "subtract", [1, "cos"]:
@@ -108,7 +111,8 @@ def _combined(node: Value, args: list[Signed]) -> Signed:
         case "maximum" | "minimum":
             first = getattr(np, node.op)(sign * log, last_sign * last_log) == sign * log
             first = np.where(sign == last_sign, first, node == node.args[0])
-            return np.where(first, sign, last_sign), np.where(first, log, last_log)
+            log = np.where(np.isnan(log) | (first & ~np.isnan(last_log)), log, last_log)
+            return np.where(first, sign, last_sign), log
         case "branch" | "where":
             sides = zip(*args[1:], strict=True)
             sign, log = (rebuild(node, [node.args[0], *map(as_node, pair)]) for pair in sides)
