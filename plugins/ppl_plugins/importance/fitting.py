@@ -10,9 +10,10 @@ import numpy as np
 
 from ppl_plugins.importance.bidding import Need
 from ppl_plugins.importance.exploration.explorer import Findings
+from ppl_plugins.importance.exploration.rays import design_points
 from ppl_plugins.importance.exploration.sample import Sample
 from ppl_plugins.importance.exploration.switches import cliffs_of, gates_of
-from ppl_plugins.importance.exploration.terrain import Terrain
+from ppl_plugins.importance.exploration.terrain import WHOLE, Terrain
 from ppl_plugins.importance.proposal import normals, stepping
 from ppl_plugins.importance.proposal.mixture import Mixture
 from ppl_plugins.importance.proposal.normals import Normal
@@ -23,7 +24,7 @@ _STRESS = 1.5
 _ROUNDS = 12
 _ENOUGH = 300  # effective samples
 _GOOD, _POOR = 8, 20  # unevenness
-_OUTLIER = 0.02  # of the whole, carried by one sample
+_OUTLIER = 0.005  # of the whole, carried by one sample
 _MOST_NUMBERS = 2**22
 _EVEN = 0.15  # of the shares, spread evenly, since a small region's share is poorly known
 _NEGLIGIBLE = 1e-8
@@ -87,10 +88,9 @@ class Fitter:
         kept = [place for place in np.flatnonzero(shares[: len(mixture.normals)]).tolist() if place]
         fitted = [_normal(mixture.normals[place], z, claims[place]) for place in kept]
         weights = list(shares[kept])
-        for place in np.argsort(-mass)[:4]:  # a heavy sample is where no component is
-            if mass[place] > max(_OUTLIER, 50 / len(mass)):
-                fitted.append(normals.fit(z[:, [place]], np.ones(1), 1, self.origin))
-                weights.append(min(mass[place], 0.05))
+        heavy = np.argsort(-mass)[:4]  # a heavy sample is where no component is
+        added = self._near(z[:, heavy[mass[heavy] > max(_OUTLIER, 20 / len(mass))]])
+        fitted, weights = fitted + added, weights + [_OUTLIER * 4] * len(added)
         tilt, tilt_weight, claim = None, shares[-1] if mixture.steps else 0.0, claims[-1]
         if sample.unevenness > _POOR:
             # Many small components fit a diffuse event badly, so ones fitted to it all compete.
@@ -102,6 +102,17 @@ class Fitter:
             tilt = self._steps(points, share, worth) if worth > 40 else mixture.steps
         weights += [tilt_weight] if tilt else []
         return _blend(mixture.normals[0], fitted, tilt, weights, max(self.nominal, shares[0]))
+
+    def _near(self, z: np.ndarray) -> list[Normal]:
+        """A normal for each point. In many dimensions a point is mostly noise, unlike its slope."""
+        near = [normals.fit(point[:, None], np.ones(1), 1, self.origin) for point in z.T]
+        if near and self.terrain.goals and len(z) > 8:
+            margin = self.terrain.margin(self.terrain.goals[-1])
+            points = design_points(margin, z, np.full(len(near), WHOLE), rounds=1)[0]
+            near = [
+                n if np.isnan(p[0]) else Normal.at(p) for n, p in zip(near, points.T, strict=True)
+            ]
+        return near
 
     @functools.cached_property
     def _switches(self) -> tuple[np.ndarray, Gates]:

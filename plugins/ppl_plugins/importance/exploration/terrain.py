@@ -90,7 +90,13 @@ class Terrain:
             as_node(np.where(_PICK < 0, ways.whole, ways.margin(_PICK)))
             for ways in (goal.ways for goal in goals)
         ]
-        self._columns = [*margins, *self._roots, *self.readings.columns]
+        late = sum(
+            variable.total(loop.counter >= reach)
+            for variable in problem.variables
+            for loop in variable.loops
+            if loop.most_passes is None
+        )
+        self._columns = [*margins, *self._roots, *self.readings.columns, as_node(late)]
         self._function = self.space.function(self._columns)
         self.dimension = self.space.dimension
 
@@ -128,16 +134,13 @@ class Terrain:
 
     def variables(self, z: np.ndarray, passes: np.ndarray) -> np.ndarray:
         """The columns of `readings`, in the given pass of each loop."""
-        return self._rows(z, passes)[len(self.goals) + len(self._roots) :]
+        return self._rows(z, passes)[len(self.goals) + len(self._roots) : -1]
 
     def is_noisy(self, z: np.ndarray) -> bool:
-        """Whether random numbers that have no coordinate change the model at these points."""
-        if self.space.complete:
-            return False
-        first, second = (self._rows(z, WHOLE)[: len(self.goals) + len(self._roots)] for _ in "12")
-        differ = (first != second) & ~np.isnan(first)
-        differ[: len(self.goals)] &= np.maximum(first, second)[: len(self.goals)] > 0
-        return bool(differ.any(axis=0).mean() > 0.002)
+        """Whether the model, at these points, also draws numbers that have no coordinate."""
+        if self.space.complete or not self.space.coordinates.fits:
+            return not self.space.complete
+        return bool((self._rows(z, WHOLE)[-1] > 0).mean() > 0.002)
 
     def _rows(self, z: np.ndarray, picks: np.ndarray | int) -> np.ndarray:
         shape = np.broadcast_shapes(z.shape[1:], np.shape(picks))

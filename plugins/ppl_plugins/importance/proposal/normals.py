@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+TWIN_SD = 1.3
+
 _FEW = 8  # dimensions in which a whole covariance is fitted
 _NARROWEST, _WIDEST = 1e-9, 3.0
 _INFLATION = 1.15
@@ -39,10 +41,10 @@ class Normal:
 
     @property
     def widened(self) -> Normal | None:
-        """A twin with tails as long as the standard normal's, if this one's are much shorter."""
+        """A twin with tails longer than the standard normal's, if this one's are much shorter."""
         if self.sds.min(initial=self.rest) > _NARROW:
             return None
-        return replace(self, sds=np.maximum(self.sds, 1), rest=max(self.rest, 1))
+        return replace(self, sds=np.maximum(self.sds, TWIN_SD), rest=max(self.rest, 1))
 
     def moved(self, x: np.ndarray) -> np.ndarray:
         """Draws of this normal, from standard ones (dimension, n)."""

@@ -42,7 +42,7 @@ def fit(
     moved_edges, moved_ratios, gradual = _stepped(x, share, count, blocks, cliffs * np.nan)
     gradual += np.einsum("jn,jn->j", z * z - x * x, share) / 2 - np.log(scale)
     for rows in blocks:
-        if np.isnan(cliffs[rows]).all() and ((gradual - sudden)[rows] * count[rows, 0]).sum() > 0:
+        if ((gradual - sudden)[rows] * count[rows, 0]).sum() > 0:
             edges[rows], ratios[rows] = moved_edges[rows], moved_ratios[rows]
         else:
             shift[rows], scale[rows] = 0.0, 1.0

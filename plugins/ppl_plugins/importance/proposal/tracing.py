@@ -12,7 +12,7 @@ import numpy as np
 
 from ppl.plugin import Context, Loop, Point, Table, Value, Warp, stored, total
 from ppl_plugins.importance.proposal.mixture import Mixture
-from ppl_plugins.importance.proposal.normals import log_scale
+from ppl_plugins.importance.proposal.normals import TWIN_SD, log_scale
 from ppl_plugins.importance.proposal.steps import Steps, log_term, tilted
 
 Vector = Callable[[Value], Value]
@@ -80,7 +80,7 @@ def _moved(mixture: Mixture, axes: np.ndarray, chosen: Vector, x: Vector) -> Vec
     normals, parts = mixture.normals, mixture.parts
     owner = chosen([place for _, place, _ in parts])
     rest = 1 + chosen([normal.rest - 1 for normal, _, _ in parts])
-    least = chosen([normal is not normals[place] for normal, place, _ in parts])  # a twin's sd
+    least = chosen([TWIN_SD * (normal is not normals[place]) for normal, place, _ in parts])
     owners = _table(np.repeat(np.arange(len(normals)), [len(normal.sds) for normal in normals]))
     centres = _table(np.concatenate([normal.centres for normal in normals]))
     sds, along = _table(np.concatenate([normal.sds for normal in normals])), _times(axes, x)
