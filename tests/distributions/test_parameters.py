@@ -168,7 +168,7 @@ def test_a_bad_random_parameter_gives_an_undefined_draw(text, law, drawn):
         ("Normal(0)", "Normal needs `sd`"),
         ("Normal(0, 1, 2)", "at most 2 arguments"),
         ("Normal(0, mean=1)", "given `mean` twice"),
-        ("Normal(0, std=1)", "write Normal(mean, sd)"),
+        ("Normal(0, std=1)", r"write Normal\(mean, sd\)"),
         ("Normal([1, 2], 1)", "must be a number, but is a list"),
         ("Normal(Normal(0, 1), 1)", "draw it first"),
         ("Gamma(2, rate=1, scale=1)", "cannot be given by"),
