@@ -1,7 +1,7 @@
 import pytest
 
 import ppl
-from ppl.estimation.engine import problems
+from ppl.planner.problem import problems
 
 
 @pytest.fixture
