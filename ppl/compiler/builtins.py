@@ -77,6 +77,8 @@ FOREIGN_NAMES = {
     for names, hint in {
         "n norm gaussian gauss rnorm randn risknormal norm.inv": "write `Normal(mean, sd)`",
         "u unif runif rand random riskuniform": "draw it first: `u ~ Uniform(0, 1)`",
+        "rectangular rect": "write `Uniform(low, high)`",
+        "pi": "write `pi`, with no brackets",
         "bin binom rbinom": "write `Binomial(n, p)`",
         "t rt student": "write `StudentT(df)`",
         "categorical choice": "write `Discrete(values, weights)`",

@@ -86,7 +86,9 @@ class Couples:
         family = known.family(word)
         if not (family and family.kind == "copula" and isinstance(node, tree.Call)):
             copulas = [name for name, other in known.families.items() if other.kind == "copula"]
-            hint = None if family else did_you_mean(word.removesuffix("Copula") + "Copula", copulas)
+            stems = [name.removesuffix("Copula") for name in copulas]
+            near = None if family else did_you_mean(word.removesuffix("Copula"), stems)
+            hint = near and near.replace("`?", "Copula`?")
             raise ModelError("expected a copula", node.span, hint or "write `GaussianCopula(0.5)`")
         with self.tracer.at(node.span):
             args, kwargs = laws.arguments(self.expressions, node.items, scope)

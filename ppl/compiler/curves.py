@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from ppl.compiler import queries
 from ppl.compiler.arrays import Run, Slice
 from ppl.compiler.expressions import Expressions
-from ppl.compiler.limits import MAX_QUERIES
+from ppl.compiler.limits import MAX_EXPANSION, MAX_QUERIES
 from ppl.compiler.loops import Frame
 from ppl.compiler.scope import Scope
+from ppl.compiler.size import too_large
 from ppl.compiler.tracer import show
 from ppl.compiler.variables import Variables
 from ppl.errors import ModelError
@@ -51,10 +52,15 @@ class Reports:
             hint = "move it after the loop, and ask about `sum(a)`, `last(a)` or `a[3]`"
             raise ModelError(f"`{report.kind}` in a loop needs constant bounds", hint=hint)
         self._make_room(count.attr)
+        start = self.expressions.expanded
         for position in range(int(count.attr)):
             with self._in_pass(frame, const(position)):
                 inner = self._scope(frame, scope, report, const(first.attr + position))
                 self._expand(report, frames[1:], inner)
+            # The passes so far show what the rest will take.
+            spent = self.expressions.expanded - start
+            if start + spent * count.attr / (position + 1) > MAX_EXPANSION:
+                raise too_large()
 
     @contextlib.contextmanager
     def _in_pass(self, frame: Frame, position: Node) -> Iterator[None]:

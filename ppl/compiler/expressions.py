@@ -196,6 +196,9 @@ class Expressions:
         return None if usable or (head.text == "quantile" and not square) else query
 
     def query(self, kind: str, node: tree.Call | tree.Index, scope: Scope) -> Node:
+        if node.head.span.text == "VaR":
+            hint = "write `Quantile[x, 0.99]` for value at risk, or `Var[x]` for the variance"
+            raise ModelError("`VaR` would be read as `Var`, the variance", node.head.span, hint)
         if self.statistic:
             return self.statistic(kind, node, scope)
         if self.in_query:

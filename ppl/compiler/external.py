@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ppl.errors import ModelError, Span
+from ppl.graph.model import DataRead
 from ppl.syntax.tokens import normal_name
 
 
@@ -23,7 +24,15 @@ class Outside:
         self.folder = folder
         self.arrays = {normal_name(name): _numbers(name, values) for name, values in data.items()}
         self.functions = {normal_name(name): function for name, function in functions.items()}
+        for name, function in functions.items():
+            if not callable(function):
+                message = f"`{name}` in `functions` is {type(function).__name__}, not a function"
+                raise ModelError(message, hint="pass numbers and arrays with `data=`")
         self._read: dict[tuple[str, str | None], np.ndarray] = {}
+
+    @property
+    def files(self) -> tuple[DataRead, ...]:
+        return tuple(DataRead(*key, len(values)) for key, values in self._read.items())
 
     def data(self, path: str, column: str | None = None) -> np.ndarray:
         if column is None and path in self.arrays:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from ppl.compiler.constants import value_at
 from ppl.compiler.indices import select
 from ppl.compiler.scope import Scope, kind_of
 from ppl.distributions import Family, Law, density_law
+from ppl.distributions.law import show
 from ppl.errors import ModelError, Span
 from ppl.graph.lanes import parameter
 from ppl.graph.node import Node, Value, number
@@ -95,6 +97,25 @@ def bind(expressions: Expressions, family: Family, node: tree.Call, scope: Scope
         hint = f"write `couple x, y with {family.name}(...)` after drawing `x` and `y`"
         raise ModelError("a copula joins variables that have their own distributions", hint=hint)
     return family.bind(*arguments(expressions, node.items, scope))
+
+
+def written(expressions: Expressions, node: tree.Expression, law: Law) -> str:
+    """A law with its parameters named, and those that vary as the model writes them."""
+
+    def text(value: Any, item: tree.Expression) -> str:
+        if value is not None and "…" not in (shown := show(value)):
+            return shown
+        return textwrap.shorten(one_line(item.span), 60, placeholder=" …")
+
+    if isinstance(node, tree.Truncated) and law.bounds:
+        ends = ", ".join(map(text, law.bounds, (node.low, node.high)))
+        return f"{written(expressions, node.law, law)} truncated [{ends}]"
+    if not (isinstance(node, tree.Call) and expressions.names.family(node.head.text) is law.family):
+        return text(None, node)
+    positional, named = split(node.items)
+    items = dict(zip(law.parameters, positional, strict=False)) | named
+    parts = (f"{name}={text(law.parameters.get(name), item)}" for name, item in items.items())
+    return f"{law.family.name}({', '.join(parts)})"
 
 
 def _bounds(

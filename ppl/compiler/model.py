@@ -66,7 +66,7 @@ def compile_model(
                 break
     if errors:
         raise _together(errors)
-    return Graph(source, tuple(compiled), sites, seed)
+    return Graph(source, tuple(compiled), sites, seed, outside.files)
 
 
 def _scenario(

@@ -59,6 +59,10 @@ class Names:
         hint = self._defined_elsewhere(name) or FOREIGN_CONSTANTS.get(word.lower())
         if not hint and (word in FUNCTIONS or word in self.families) and len(word) > 1:
             hint = f"the built-in `{word}` needs arguments: `{word}(...)`"
+        if not hint and word.lower().endswith((".csv", ".tsv", ".txt", ".xlsx", ".xlsm")):
+            hint = f'a file\'s name needs quotes: `"{word}"`'
+            if name.span.source.name == "--set":
+                hint += f", inside the shell's own: --set 'NAME=\"{word}\"'"
         hint = hint or did_you_mean(word.rpartition(".")[2], [*visible, "pi", "inf"])
         hint = hint or f"define it before this line, with `{word} = ...` or `{word} ~ ...`"
         return ModelError(f"`{word}` is not defined", name.span, hint)

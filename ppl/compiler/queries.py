@@ -40,6 +40,7 @@ def query(
         tuple(statistics.found),
         formula,
         tuple(options(expressions, variables, method, scope) for method in report.methods),
+        notes=tuple(statistics.notes),
         **_settings(expressions, report.settings, scope),
     )
 
@@ -51,6 +52,7 @@ class _Statistics:
         self.expressions = expressions
         self.loops = expressions.tracer.open
         self.found: list[Statistic] = []
+        self.notes: list[str] = []
         self._positions: dict[Any, int] = {}
 
     def formula(self, report: tree.Report, scope: Scope) -> Node:
@@ -111,6 +113,9 @@ class _Statistics:
         items, tail = _query_arguments(kind, node)
         condition = self._condition(node.condition, scope)
         if kind == "P":
+            if node.condition:  # elsewhere `|` means "or", which would be just as valid here
+                event, given = one_line(items[0].span), one_line(node.condition.span)
+                self.notes.append(f"`|` is a condition, not `or`: `{event}` given `{given}`.")
             return Statistic(kind, (self._event(items[0], scope),), condition)
         if kind not in ("Quantile", "CVaR"):
             values = tuple(self._needed(item, scope) for item in items)

@@ -45,9 +45,12 @@ class Scope:
         holder = self.holder(name.text)
         place = holder.places.get(name.text) if holder else None
         hint = "a name has one value in each sample: choose another, or use a `scenario`"
-        if holder is not self:
-            hint = f"to accumulate, fill an array: `{name.text}[t] = {name.text}[t-1] + ...`"
         where = f" on line {place.line}" if place else ""
+        if holder and holder.parent is None:
+            where = ", by `data=` or `functions=`"
+            hint = "remove one of the two; `set=` replaces a definition of the model"
+        elif holder is not self:
+            hint = "to accumulate, write `sum(...)`, or fill an array: `s[i] = s[i-1] + ...`"
         raise ModelError(f"`{name.text}` is already defined{where}", name.span, hint)
 
     def define(self, name: tree.Name, value: Any) -> None:

@@ -171,7 +171,8 @@ class Statements:
         local = len(self.loops.frames) > self.loops.is_filling(word, scope)
         starts = (number(frame.first) for frame in self.loops.frames)
         firsts = tuple(1 if start is None else int(start) for start in starts)
-        variable = variables.new(name, local, law, statement.span, via, firsts)
+        written = laws.written(expressions, statement.law, law) if law.operands else ""
+        variable = variables.new(name, local, law, statement.span, via, firsts, written)
         if law.size is None:
             return [variables.draws[variable]]
         if len(targets) > 1:

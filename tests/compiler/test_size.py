@@ -81,6 +81,7 @@ def doubling(levels):
         (doubling(13) + "y = sum(" + "f13(1), " * 1000 + "1)", "operations"),
         ("a = 1\n" + "".join(f"scenario s{k} {{}}\n" for k in range(MAX_SCENARIOS + 1)), "at most"),
         ("".join(f"for i in {k}..{k} {{ a[i] = 1 }}\n" for k in range(MAX_RUNS + 1)), "one array"),
+        ("for k in 1..1000 { estimate E[" + "k + " * 300 + "1] }", "operations"),
         ("y = sum(i for i in 1..1e18)", "passes"),
         ("a[1] = 1; for i in 2..1e300 { a[i] = 1 }", "passes"),
     ],

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from ppl.compiler.data.numerals import MARKS, Cell, is_number, parse, witnesses
-from ppl.compiler.data.sheets import Row, Sheet
+from ppl.compiler.data.sheets import SUMMARY, Row, Sheet
+from ppl.compiler.data.totals import refuse_total
 from ppl.errors import ModelError
 
 _NAMES = {".": "point", ",": "comma"}
+_POINT_CURRENCY = re.compile(r"[-+( ]*(US|[AC])?[$£¥₹₩]")
 
 
 def numbers(sheet: Sheet, rows: list[Row], columns: Mapping[int, str]) -> np.ndarray:
@@ -40,7 +43,9 @@ def numbers(sheet: Sheet, rows: list[Row], columns: Mapping[int, str]) -> np.nda
             problem = f"`{cells[k]}` is ambiguous: it could be {small:.15g} or {large:.15g}"
             hint = "drop thousands separators, or show one more decimal, or save the file as .xlsx"
             raise error(k, problem, hint)
-    return np.array(readings[fitting[0]]).reshape(len(rows), len(columns))
+    values = np.array(readings[fitting[0]]).reshape(len(rows), len(columns))
+    refuse_total(sheet, rows, values)
+    return values
 
 
 def _read(cells: list[Cell], mark: str) -> list[float]:
@@ -57,14 +62,17 @@ def _read(cells: list[Cell], mark: str) -> list[float]:
 def _likely_marks(sheet: Sheet, rows: list[Row], doubtful: list[Cell]) -> list[str]:
     """The decimal marks that the rest of the file allows, for cells such as `1.234`."""
     pointed = not any("," in str(cell) for cell in doubtful)
+    priced = all(_POINT_CURRENCY.match(str(cell)) for cell in doubtful)
     seen = witnesses(cell for row in rows for cell in row.cells)
     # Semicolons are the delimiter wherever a point may separate thousands.
-    return list(seen) or (["."] if pointed and sheet.delimiter != ";" else [])
+    return list(seen) or (["."] if (pointed or priced) and sheet.delimiter != ";" else [])
 
 
 def _fault(cell: Cell, mark: str) -> tuple[str, str]:
     if cell == "":
         return "the cell is blank", "fill it in, or delete its row"
+    if cell == SUMMARY:
+        return "its formula is a total of the rows above it", "delete that row"
     if is_number(cell):
         problem = f"`{cell}` does not fit the decimal {_NAMES[mark]} of the numbers before it"
         return problem, "use one decimal mark throughout"

@@ -20,6 +20,7 @@ _DRESSED = re.compile(
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.,])?)(?P<power>[eE][-+]?[0-9]+)?"
     rf" ?(?:(?P<percent>%)|{_CURRENCY})? ?(?P<after>[-)]?) ?{_CURRENCY}?"
 )
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} ?-|- ?{_CURRENCY}")
 _DIGITS = {
     mark: re.compile(
         rf"(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}(?P<gap>[{other}' ])(?:[0-9]{{3}}(?P=gap))*[0-9]{{3}}"
@@ -51,7 +52,10 @@ def _undress(text: str, mark: str) -> float:
         return math.nan
     if not text.isascii():
         text = "".join(" " if unicodedata.category(c) == "Zs" else c for c in text)
-    dressed = _DRESSED.fullmatch(" ".join(text.translate(_SIGNS).split()))
+    text = " ".join(text.translate(_SIGNS).split())
+    if _ACCOUNTING_ZERO.fullmatch(text):
+        return 0.0
+    dressed = _DRESSED.fullmatch(text)
     digits = dressed and _DIGITS[mark].fullmatch(dressed["digits"])
     if not (dressed and digits):
         return math.nan

@@ -22,6 +22,12 @@ MOST_ROWS = 2_000_000
 UNSPLIT = "\x1f"
 """The delimiter of a file with one column, where a comma can only be part of a number."""
 
+SUMMARY = "=(a total)"
+"""Stands for a workbook's cell whose formula sums or averages the cells above it."""
+
+_SUMMING = re.compile(
+    r"(?:SUM|AVERAGE|SUBTOTAL)\((?:\d+, ?)?\$?([A-Z]+)\$?(\d+):\$?\1\$?(\d+)\)", re.ASCII
+)
 _DELIMITERS = "\t;|,"
 _SAMPLE = 20_000
 _NOTE = re.compile(r"#|\*|(sources?|notes?)\s*:", re.IGNORECASE)
@@ -167,6 +173,8 @@ def _values(written: Any, saved: Any) -> Iterator[list[Cell]]:
             for k, cell in enumerate(next(itertools.islice(results, behind, None))):
                 unsaved = row[k].data_type == "f" and cell.value is None and cell.data_type == "n"
                 values[k] = "=(a formula with no saved value)" if unsaved else cell.value
+                if row[k].data_type == "f" and _sums_above(row[k]):
+                    values[k] = SUMMARY
             behind = 0
         else:
             behind += 1
@@ -174,6 +182,13 @@ def _values(written: Any, saved: Any) -> Iterator[list[Cell]]:
             "" if v is None else float(v) if type(v) in (int, float) else str(v).strip()
             for v in values
         ]
+
+
+def _sums_above(cell: Any) -> bool:
+    formula = str(cell.value).removeprefix("=").removeprefix("+")
+    if span := _SUMMING.fullmatch(formula):
+        return span[1] == cell.column_letter and int(span[2]) <= int(span[3]) < cell.row
+    return formula.startswith("SUBTOTAL(") and "[" in formula  # the total row of an Excel table
 
 
 def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
