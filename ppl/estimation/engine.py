@@ -99,6 +99,7 @@ class _Job:
                 samplers[variable.name] = entry | dict(choice.offer.details())
         notes = [
             *([verdict.note] if verdict else []),
+            *query.notes,
             *reading.notes,
             *(f"`{v.name}`: {choice.note}." for v, choice in choices.items() if choice.note),
             *self.selection.notes,

@@ -20,6 +20,15 @@ class Number:
     high: float | None = None
 
 
+class Percentiles(dict[str, Number]):
+    """Keyed by text, as in JSON; `percentiles[50]` finds `percentiles["50"]`."""
+
+    def __missing__(self, key: object) -> Number:
+        if not isinstance(key, str) and (text := str(key).removesuffix(".0")) in self:
+            return self[text]
+        raise KeyError(f"there is no percentile {key!r}; there are {', '.join(self)}")
+
+
 @dataclass(frozen=True)
 class Input:
     name: str

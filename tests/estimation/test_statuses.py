@@ -84,6 +84,7 @@ def test_tiny_weights_keep_their_error(answer, near):
         "E[max(z - 6, 0)]",
         "Quantile[z, 1 - 1e-9]",
         "Median[z | z > 7]",
+        "SD[z > 7]",
         "CVaR[z, 0.9999]",
     ],
 )

@@ -71,10 +71,7 @@ class MomentTracker(Tracker):
             terms = [ratio(term, condition) for term in terms]
         estimate = self._combine(terms)
         if rare:
-            unknown = math.nan if not mass else estimate.value
-            return Uncertain(
-                unknown, estimate.errors * 0, None, math.inf, math.inf, estimate.limits
-            ), rare
+            return dataclasses.replace(estimate, below=math.inf, above=math.inf), rare
         weight = self.method.max_weight if self.weighting else 1.0
         unseen = level.unseen * weight * self[self.boost] / (mass * tally.count)
         estimate, verdict = self._allow_for_unseen(estimate, means[0], unseen)
@@ -108,13 +105,12 @@ class MomentTracker(Tracker):
             return estimate, Verdict("no-hits", "A correlation needs both of its values to vary.")
         if low == high and kind in ("E", "P"):
             return Uncertain(low, estimate.errors * 0, limits=self.limits), None
-        if kind not in ("E", "P") or (len(first.sizes) and not _always(estimate, kind)):
+        if len(first.sizes) and not _always(estimate, kind):
             return estimate, None
-        if kind == "E" and not can_jump(self.roots[0]):
+        if kind != "P" and (low == high or not can_jump(self.roots[0])):
             return estimate, None
-        below, above = (
-            gap and gap * unseen for gap in (estimate.value - low, high - estimate.value)
-        )
+        gaps = estimate.value - low, high - estimate.value
+        below, above = (gap and gap * unseen if kind in ("E", "P") else math.inf for gap in gaps)
         estimate = dataclasses.replace(estimate, below=below, above=above)
         if estimate.value != 0 and math.isfinite(below + above):
             return estimate, None

@@ -17,7 +17,7 @@ from ppl.estimation.questions.estimate import reported
 from ppl.estimation.questions.question import Lower, Question, Reading
 from ppl.estimation.questions.shape import cumulative, histogram
 from ppl.estimation.questions.shortest import shortest
-from ppl.estimation.results import Description, Histogram, Number
+from ppl.estimation.results import Description, Histogram, Number, Percentiles
 from ppl.estimation.tally import Tally
 
 PERCENTILES = ("1", "2.5", "5", "10", "20", "25", "50", "75", "80", "90", "95", "97.5", "99")
@@ -66,7 +66,7 @@ class DescribeQuestion(Question):
         return {
             "mean": None,
             "sd": None,
-            "percentiles": dict.fromkeys(PERCENTILES, Number(None)),
+            "percentiles": Percentiles.fromkeys(PERCENTILES, Number(None)),
             "shortest": ends,
             "symmetric": ends,
             "histogram": Histogram([], values=[]),
@@ -128,7 +128,9 @@ class DescribeQuestion(Question):
         )
         shape.coarseness = math.inf if blurred else max(coarse) if self.query.within else 0.0
         fields = {
-            "percentiles": {p: quantile(1 - float(p) / 100)[0].number(level) for p in PERCENTILES},
+            "percentiles": Percentiles(
+                {p: quantile(1 - float(p) / 100)[0].number(level) for p in PERCENTILES}
+            ),
             "symmetric": {end: x.number(level) for end, (x, _) in symmetric.items()},
             "shortest": {end: x.number(level) for end, x in narrowest.items()},
             "histogram": histogram(binned),
