@@ -93,5 +93,6 @@ def test_steps_are_shared_by_coordinates_that_no_point_shows_failing():
     z[rng.integers(500, size=300), np.arange(300)] = 5 + rng.exponential(0.2, 300)
     unknown = np.full(500, np.nan)
     steps = stepping.fit(z, np.full(300, 1 / 300), 300, [range(500)], unknown, Gates.none(500))
-    gains = steps.log_ratio(5.01 * np.eye(500))
-    assert gains.min() > np.log(1 / 500 / stats.norm.sf(5)) - 3
+    best = np.log(1 / 500 / stats.norm.sf(5)) - 1  # of any product: the others must not fail too
+    assert steps.log_ratio(5.2 * np.eye(500)) == pytest.approx(best, abs=0.5)
+    assert steps.log_ratio(5.0 * np.eye(500)).min() > best - 3  # short of every point, yet covered

@@ -42,7 +42,8 @@ def fit(
     moved_edges, moved_ratios, gradual = _stepped(x, share, count, blocks, cliffs * np.nan)
     gradual += np.einsum("jn,jn->j", z * z - x * x, share) / 2 - np.log(scale)
     for rows in blocks:
-        if ((gradual - sudden)[rows] * count[rows, 0]).sum() > 0:
+        fitted = len(set(shift[rows])) + len(set(scale[rows])) - 2  # each gains about 1 by chance
+        if ((gradual - sudden)[rows] * count[rows, 0]).sum() > fitted:
             edges[rows], ratios[rows] = moved_edges[rows], moved_ratios[rows]
         else:
             shift[rows], scale[rows] = 0.0, 1.0
@@ -71,7 +72,9 @@ def _stepped(
     # Keeping a little of the normal itself bounds each ratio away from zero.
     nominal = grid.nominal(cuts)
     kept = 0.4 / max((abs(drawn - nominal) * count).sum() / count.max() / 2, 4)
-    ratios = np.where(nominal > 0, kept + (1 - kept) * drawn / nominal, 1.0)
+    ratios = kept + (1 - kept) * np.divide(
+        drawn, nominal, out=np.ones_like(drawn), where=nominal > 0
+    )
     ratios /= (ratios * nominal).sum(axis=1, keepdims=True)
     return grid.ends[cuts], ratios, grid.likelihood(through, cuts, drawn)
 
