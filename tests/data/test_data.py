@@ -240,3 +240,39 @@ def test_limits(saved, workbook, monkeypatch):
     for path in (saved("1" * 10_001), workbook(S=[["a" * 30_000]])):
         with pytest.raises(ModelError, match="holds more than the limit"):
             read_table(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,x\nb,1\nc,2\nProject total,3",
+        "a,x\nb,100.4\nc,200.4\nTotal exposure,301",
+        "a,x\nb,1\nc,2\n,3",
+        "a,x\nb,1\nc,2\n\nd,3",
+        "x\n120\n455\n87\n662",
+    ],
+)
+def test_a_total_is_not_data(saved, content):
+    with pytest.raises(ModelError, match="looks like a total"):
+        read_column(saved(content), "x")
+
+
+@pytest.mark.parametrize("formula", ["=SUM(B2:B3)", "=AVERAGE($B$2:$B$3)", "=SUBTOTAL(109,T[x])"])
+def test_a_formula_over_the_rows_above_is_not_data(workbook, formula):
+    with pytest.raises(ModelError, match=r"row 4.*a total of the rows above"):
+        read_column(workbook(S=[["a", "x"], ["b", 1], ["c", 2], ["d", formula], ["e", 7]]), "x")
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ("x\n1\n2\n3", [1, 2, 3]),
+        ("a,x\nb,1\nc,2\nd,3", [1, 2, 3]),
+        ("x\n.1\n.15\n.25\n.5", [0.1, 0.15, 0.25, 0.5]),
+        ("x\n32\n32\n64\n128", [32, 32, 64, 128]),
+        ("a,x\nDent,1\nFire,2\nTotal loss,9", [1, 2, 9]),
+        ('a,x\nb,"£650,000"\nc,"-£5,000"\nd, £-  ', [650_000, -5000, 0]),
+    ],
+)
+def test_honest_data_loads(saved, content, values):
+    assert read_column(saved(content), "x").tolist() == values
