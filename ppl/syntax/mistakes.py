@@ -222,6 +222,9 @@ def _advice(tokens: list[Token], place: int, expected: set[str]) -> str:
     if token.type == "EQUALS":
         if before.type in ("SETTING", "VIA"):
             return f"leave out the `=` after `{before.text}`"
+        option = before.type == "NAME" and tokens[place - 2].type in OPERAND_ENDS
+        if tokens[0].type == "REPORT" and option and not inside:
+            return "options have no `=`: write `samples 1000`, `within 1%` or `confidence 99%`"
         if tokens[0].type != "FOR" and after_value:
             return "to compare two values, write `==`; separate statements with `;` or a new line"
     if token.type == "END":
@@ -277,4 +280,6 @@ def _between_values(before: Token, token: Token, first: Token, inside: bool) -> 
         return "separate values with commas, and write thousands as `1500` or `1_500`"
     if before.type == "NUMBER" and token.text in ("k", "K", "M", "m", "B", "bn"):
         return f"write `*` to multiply by `{token.text}`, or `e3`, `e6` for thousands and millions"
+    if before.type == "NUMBER" and token.type == "NAME" and not touching(before, token):
+        return "numbers have no units: put a unit in a `#` comment, or write `*` to multiply"
     return "write `*` to multiply" + (", or `,` between values" if inside else "")

@@ -1,6 +1,7 @@
 x ~ Normal(0, 1)
-estimate VaR[x, 0.99]
-#> model.mc:2:10: error: `Var` takes 1 argument, not 2
-#>    2 | estimate VaR[x, 0.99]
-#>      |          ^^^^^^^^^^^^
-#>   help: write `Var[y]`; a value at risk is `Quantile[y, p]`
+estimate VaR[x]
+estimate VaR = Quantile[x, 0.99] + var[x] + VAR[x]
+#> model.mc:2:10: error: `VaR` would be read as `Var`, the variance
+#>    2 | estimate VaR[x]
+#>      |          ^^^
+#>   help: write `Quantile[x, 0.99]` for value at risk, or `Var[x]` for the variance
