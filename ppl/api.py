@@ -61,7 +61,7 @@ class Model:
     ) -> None:
         self.source, self._no_plugins = source, _names(no_plugins)
         self.registry = plugin_registry(self._no_plugins)
-        self._folder, self._settings = folder, dict(set or {})
+        self.folder, self._settings = folder, dict(set or {})
         self._data, self._functions = dict(data or {}), dict(functions or {})
         self.graph = self._compile({})
 
@@ -145,7 +145,7 @@ class Model:
         return compile_model(
             self.source,
             self.registry.families,
-            folder=self._folder,
+            folder=self.folder,
             settings={**self._settings, **settings},
             data=self._data,
             functions=self._functions,
@@ -210,6 +210,9 @@ def compile(
 def read_source(file: IO[bytes], name: str) -> Source:
     most = 4 * MAX_CHARACTERS  # UTF-8 has up to four bytes a character.
     content = file.read(most + 1)
+    if content.startswith(b"PK\3\4"):
+        hint = 'write a text file that reads it: `x = data("book.xlsx", "column")`'
+        raise ModelError(f"{name} is a workbook or an archive, not a model", hint=hint)
     if len(content) > most:
         raise too_long(name)
     try:

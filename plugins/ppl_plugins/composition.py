@@ -18,7 +18,7 @@ DEDICATED_COST = 600
 
 def ppl_sampler(law: Law) -> Offer | Decline:
     if law.family.name != "Mixture":
-        return Decline("draws Mixture only")
+        return Decline("draws only Mixture")
     if law.bounds is not None:
         return Decline("cannot truncate")
     laws = [part for part in law.parameters["components"] if isinstance(part, Law)]

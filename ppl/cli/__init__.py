@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import gc
 import io
 import os
@@ -36,7 +37,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     status = execute(sys.argv[1:])
     if status == WRONG_CALL:  # output that could not be written must not be tried again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        for descriptor in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     gc.freeze()
     sys.exit(status)
 
@@ -77,7 +79,8 @@ def _attempt(words: Sequence[str]) -> int:
 def _fail(message: str, status: int) -> int:
     from ppl.errors import printable
 
-    print(printable(f"ppl: error: {message}"), file=sys.stderr)
+    with contextlib.suppress(OSError):  # it can be the same closed pipe
+        print(printable(f"ppl: error: {message}"), file=sys.stderr)
     return status
 
 

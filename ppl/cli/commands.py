@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ def run(call: Namespace) -> bool:
     model = _model(call)
     if call.report is not None and not call.report.lower().endswith((".html", ".htm")):
         raise api.CallError(f"a report is a web page, so its name must end in .html: {call.report}")
-    with whole_file(call.report) if call.report else contextlib.nullcontext() as report:
+    with _output(call.report, call, model) if call.report else contextlib.nullcontext() as report:
         with Progress(sys.stderr) as progress:
             results = model.run(
                 seed=call.seed,
@@ -49,7 +50,7 @@ def sample(call: Namespace) -> bool:
     if suffix not in ("", ".csv", ".parquet"):
         raise api.CallError(f"samples are written as .csv or .parquet, not as {suffix}")
     stdout: IO[bytes] = sys.stdout.buffer
-    with whole_file(call.output) if to_file else contextlib.nullcontext(stdout) as file:
+    with _output(call.output, call, model) if to_file else contextlib.nullcontext(stdout) as file:
         if call.seed is None and model.graph.seed is None:
             print(f"seed {seed}", file=sys.stderr)
         with Progress(sys.stderr) as progress:
@@ -101,6 +102,18 @@ def _model(call: Namespace) -> api.Model:
     else:
         return api.load(call.model, set=dict(call.set), no_plugins=call.no_plugin)
     return api.Model(source, folder, set=dict(call.set), no_plugins=call.no_plugin)
+
+
+def _output(
+    path: str, call: Namespace, model: api.Model
+) -> contextlib.AbstractContextManager[IO[bytes]]:
+    """The file to write, which must not be one that was read."""
+    sources = [("the model", call.model)] * (call.model not in (None, "-"))
+    sources += [("the model's data", model.folder / read.file) for read in model.graph.data]
+    for what, source in sources:
+        if os.path.isfile(path) and os.path.exists(source) and os.path.samefile(path, source):
+            raise api.CallError(f"{path} is {what}, and would be lost: choose another name")
+    return whole_file(path)
 
 
 def _watch(chunks: Iterator[np.ndarray], n: float, progress: Progress) -> Iterator[np.ndarray]:

@@ -20,7 +20,7 @@ from ppl.errors import printable
 from ppl.estimation.results import Description, Estimate, Histogram, Number, Sensitivity
 from ppl.graph.point import Point
 from ppl.output.markup import Html
-from ppl.output.rounding import finite, percent, plain
+from ppl.output.rounding import digits_to_show, finite, percent, plain
 from ppl.output.tables import BASE, Section, level
 
 _P = ParamSpec("_P")
@@ -67,6 +67,7 @@ def _chart(
                     axis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
                     axis.set_major_formatter(_tick)
                 draw(axes, *args, **kwargs)
+                _thin_ticks(axes)
                 text = io.StringIO()
                 unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"])
                 figure.savefig(text, format="svg", metadata=unsigned, transparent=True)
@@ -80,11 +81,19 @@ def _chart(
     return decorate
 
 
+def _thin_ticks(axes: Axes) -> None:
+    """Long labels, as of a narrow range far from zero, need more room each."""
+    locator = axes.xaxis.get_major_locator()
+    longest = max(map(len, map(_tick, locator())), default=0)
+    if isinstance(locator, ticker.MaxNLocator) and longest > 6:
+        locator.set_params(nbins=max(40 // (longest + 2), 2))
+
+
 def _tick(x: float, _: object = None) -> str:
     for size, letter in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
         if max(size, 1e4) <= abs(x) < 1000 * size and x % (size / 100) == 0:
             return plain(x / size, 12) + letter
-    return plain(x, 12)
+    return plain(x, 14)
 
 
 def _short(text: str) -> str:
@@ -177,7 +186,10 @@ def cumulative(axes: Axes, row: Sequence[Description]) -> None:
         if finite(value):
             place = (value, int(key) / 100)
             axes.plot(*place, "o", color=_BLUE, ms=4)
-            axes.annotate(f"P{key} {plain(value)}", place, (7, -9), textcoords="offset points")
+            low, high = axes.get_xlim()
+            gap = value if axes.get_xscale() == "log" else (high - low) / 10
+            label = f"P{key} {plain(value, digits_to_show(gap, value))}"
+            axes.annotate(label, place, (7, -9), textcoords="offset points")
     axes.set_ylim(0, 1.02)
     axes.set_xlabel(_short(row[0].label))
     axes.grid()
@@ -276,8 +288,11 @@ def density(axes: Axes, law: Any) -> None:
         centres = (grid[1:] + grid[:-1]) / 2
         axes.fill_between(centres, heights, color=_PALE, lw=0)
         axes.plot(centres, heights, color=_BLUE, lw=1)
-    digits = next((d for d in range(3, 12) if plain(x[0], d - 1) != plain(x[-1], d - 1)), 3)
-    axes.set_xticks([x[0], x[-1]], [plain(end, digits) for end in (x[0], x[-1])], size=8)
+    labels = [plain(end, digits_to_show(x[-1] - x[0], end, 3)) for end in (x[0], x[-1])]
+    if max(map(len, labels)) > 9:  # too long to stand side by side
+        axes.set_xticks([(x[0] + x[-1]) / 2], [f"width {plain(x[-1] - x[0], 2)}"], size=8)
+    else:
+        axes.set_xticks([x[0], x[-1]], labels, size=8)
     axes.tick_params(length=2, pad=1)
     axes.set_ylim(0)
     axes.yaxis.set_visible(False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ppl.graph.model import Graph, Variable
@@ -14,9 +15,6 @@ if TYPE_CHECKING:
     from ppl.estimation import Explanation
     from ppl.planner.choice import Choice
 
-_Said = dict[tuple[str, str], str]
-"""For each sampler and reason that has been printed, the variable that it was printed under."""
-
 _MOST_LINES = 40
 _GUARANTEES = {
     Guarantee.MONOTONE: "monotone",
@@ -25,13 +23,21 @@ _GUARANTEES = {
 }
 
 
+@dataclass
+class _Said:
+    """What has been printed: each variable's choices, and under which variable each reason."""
+
+    choices: set[tuple[object, ...]] = field(default_factory=set)
+    reasons: dict[tuple[str, str], str] = field(default_factory=dict)
+
+
 def explanation_text(graph: Graph, explanations: Sequence[Explanation]) -> str:
     names = {
         named.nodes[0].id: name
         for name, named in graph.scenarios[0].names.items()
         if named.first is None
     }
-    said: _Said = {}
+    said = _Said()
     return text(_explain(explanation, names, said) for explanation in explanations)
 
 
@@ -56,17 +62,23 @@ def _explain(explanation: Explanation, names: Mapping[int, str], said: _Said) ->
 
 
 def _sampler(variable: Variable, choice: Choice, said: _Said) -> Iterator[str]:
+    key = (variable, choice.name, choice.note, *choice.reasons.items())
+    if key in said.choices:
+        yield f"  {variable.name}: {choice.name}, as above"
+        return
+    said.choices.add(key)
     traits = [f"cost {choice.offer.cost:.3g}", *guarantee_words(choice.offer.guarantees)]
     forced = ["forced by `via`"] * (variable.via is not None)
-    yield f"  {variable.name} ~ {variable.law}"
+    yield f"  {variable.name} ~ {variable.distribution}"
     yield f"    sampler: {choice.name} ({', '.join(forced + traits)})"
     yield from wrapped(f"note: {choice.note}", "    ") if choice.note else ()
-    reasons = {name: why for name, why in choice.reasons.items() if (name, why) not in said}
-    repeated = {
-        n: f"as above for {said[n, why]}" for n, why in choice.reasons.items() if n not in reasons
-    }
-    said |= dict.fromkeys(reasons.items(), variable.name)
-    yield from _reasons(reasons | repeated, "not ")
+    reasons = {}
+    for name, why in choice.reasons.items():
+        first = said.reasons.setdefault((name, why), variable.name)
+        reasons[name] = why if first == variable.name else f"as above for {first}"
+        if why.startswith("draws only "):
+            reasons[name] = "for other families"
+    yield from _reasons(reasons, "not ")
 
 
 def _reasons(reasons: Mapping[str, str], prefix: str) -> Iterable[str]:

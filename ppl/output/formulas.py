@@ -90,7 +90,9 @@ class _Writer:
                 part = "" if draw.component is None else f".{self._text(draw.component, _ATOM)}"
                 given = [self._text(x) for x in (*draw.operands, draw.source) if x is not None]
                 name = "copula" if draw.variable.law.family.kind == "copula" else draw.variable.name
-                return name + part + (f"{{{', '.join(given)}}}" if given else "")
+                return (
+                    name + self._indices(draw) + part + (f"{{{', '.join(given)}}}" if given else "")
+                )
             case "pass":
                 return f"pass{self._loop(node.attr.loop)}"
             case "state" | "result":
@@ -108,6 +110,18 @@ class _Writer:
                 name = getattr(node.attr, "__name__", None) or getattr(node.attr, "name", node.attr)
                 return f"{name}({', '.join(args)})"
         return f"{_SPELLINGS.get(node.op, node.op)}({', '.join(args)})"
+
+    def _indices(self, draw: Draw) -> str:
+        """Which element a draw is, unless it is that of the current pass."""
+        text, variable = "", draw.variable
+        for position, loop, first in zip(
+            draw.passes, variable.loops, variable.firsts, strict=False
+        ):
+            if position.op == "const":
+                text += f"[{position.attr + first:.0f}]"
+            elif position is not loop.counter:
+                text += f"[{self._text(position)}{f' + {first}' * bool(first)}]"
+        return text
 
     def _fold(self, node: Node, args: list[str]) -> None:
         count, until, *parts = args

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -45,6 +45,7 @@ def page(results: Results) -> str:
         tag("div.cards", *itertools.islice(_cards(sections), _MOST_CARDS)),
         *_results(sections),
         *[tag("h2", "Inputs"), _inputs(results)] * bool(results.inputs),
+        *_origins(results),
         tag("h2", "Model"),
         _listing(source.text),
         tag("section", tag("h2", "To repeat this run"), *_provenance(results, named)),
@@ -62,7 +63,15 @@ def page(results: Results) -> str:
 def fragment(results: Results) -> str:
     inputs = tag("details", tag("summary", "Inputs"), _table(tables.inputs_table(results.inputs)))
     seed = tag("p.quiet", f"seed {results.seed}")
-    return str(tag("div.ppl", _style(), *_results(tables.sections(results)), inputs, seed))
+    return results_fragment(results, inputs, *_origins(results), seed)
+
+
+def results_fragment(results: Iterable[Result], *more: Html) -> str:
+    return str(tag("div.ppl", _style(), *_results(tables.sections(results)), *more))
+
+
+def _origins(results: Results) -> list[Html]:
+    return [tag("p.quiet", line) for line in tables.origins(results.graph.data, results.settings)]
 
 
 def _style() -> Html:
@@ -88,8 +97,9 @@ def _cards(sections: Sequence[Section]) -> Iterator[Html]:
             figure, detail = tables.figure(first), tables.claim(first)
         elif isinstance(first, Description) and "50" in first.percentiles:
             cells = dict(tables.description_table([first]).rows)
-            figure, (low, high) = cells["median"], map(_value, list(cells.values())[-2:])
-            detail = f"median; {tables.level(first)} of outcomes are from {low} to {high}"
+            centre = "mean" if first.mean and _mostly_one_value(first) else "median"
+            figure, (low, high) = cells[centre], map(_value, list(cells.values())[-2:])
+            detail = f"{centre}; {tables.level(first)} of outcomes are from {low} to {high}"
         elif isinstance(first, Sensitivity) and first.total:
             figure, total = next(iter(first.total.items()))
             detail = (
@@ -98,10 +108,17 @@ def _cards(sections: Sequence[Section]) -> Iterator[Html]:
         else:
             continue
         value = _value(figure)
-        shown = tag("div.figure", value, tag("small", figure.removeprefix(value)))
+        size = ".long" * (len(value) > 13)
+        shown = tag(f"div.figure{size}", value, tag("small", figure.removeprefix(value)))
         yield tag(
             "div.card", tag("div", section.title, _badge(first)), shown, tag("div.quiet", detail)
         )
+
+
+def _mostly_one_value(outcome: Description) -> bool:
+    """Whether the median is also an extreme, as for a loss that is usually zero."""
+    values = {key: number.value for key, number in outcome.percentiles.items()}
+    return values["50"] in (values.get("1"), values.get("99"))
 
 
 def _value(text: str) -> str:
@@ -153,13 +170,13 @@ def _estimates(section: Section, charted: bool) -> Iterator[Html]:
         else join([table, tag("div.row", *pictures)])
     )
     for estimate in section.results:
-        if estimate.regions:
+        if (regions := tables.regions_table(estimate)).rows:
             yield tag("h3", section.heading("Where it happens", estimate))
-            yield _table(tables.regions_table(estimate))
+            yield _table(regions)
 
 
 def _descriptions(section: Section, charted: bool) -> Iterator[Html]:
-    for row in section.rows:
+    for row in tables.described(section):
         drawn = charted and all(d.histogram.probabilities for d in row)
         if drawn:
             yield tag("div.row", charts.histogram(row), charts.cumulative(row))
@@ -175,7 +192,9 @@ def _sensitivities(section: Section, charted: bool) -> Iterator[Html]:
         if not section.single:
             yield tag("h3", section.name(result))
         if charted and result.total:
-            yield tag("div.row", charts.indices(result), charts.tornado(result))
+            ranked = any(number.value is not None for number in result.rank.values())
+            tornado = [charts.tornado(result)] if ranked else []
+            yield tag("div.row", charts.indices(result), *tornado)
         yield _table(tables.sensitivity_table(result))
 
 
@@ -198,7 +217,7 @@ def _number(text: str) -> str:
 
 
 def _inputs(results: Results) -> Html:
-    laws = {variable.name: variable.law for variable in results.graph.scenarios[0].variables}
+    laws = {v.name: v.law for base in results.graph.scenarios[:1] for v in base.variables}
     table, pictures = tables.inputs_table(results.inputs), dict[object, str]()
     for entry, row in zip(results.inputs, table.rows, strict=True):
         law = laws.get(entry.name)

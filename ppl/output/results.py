@@ -16,7 +16,7 @@ import numpy as np
 from ppl.errors import did_you_mean
 from ppl.estimation.results import Estimate, Input, Result
 from ppl.graph.model import Graph
-from ppl.output import terminal
+from ppl.output import tables, terminal
 from ppl.output.files import whole_file
 from ppl.version import __version__
 
@@ -83,6 +83,7 @@ class Results:
             "format": FORMAT,
             "seed": self.seed,
             "set": self.settings,
+            "data": [read._asdict() for read in self.graph.data],
             "versions": self.versions,
             "inputs": self.inputs,
             "results": self.results,
@@ -103,13 +104,28 @@ class Results:
         with whole_file(path) as file:
             file.write(self.to_html().encode())
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the compiled model, which holds closures and the user's own functions."""
+        return vars(self) | {"graph": dataclasses.replace(self.graph, scenarios=(), sites={})}
+
     def __repr__(self) -> str:
-        return terminal.run_text(self.results, self.inputs, self.seed)
+        origins = tables.origins(self.graph.data, self.settings)
+        return terminal.run_text(self.results, self.inputs, origins, self.seed)
 
     def _repr_html_(self) -> str:
         from ppl.output.report import fragment
 
         return fragment(self)
+
+
+def _result_html(result: Result) -> str:
+    from ppl.output.report import results_fragment
+
+    return results_fragment([result])
+
+
+# Set from here, because the layer that defines a result knows nothing of how it is shown.
+Result._repr_html_ = _result_html  # type: ignore[attr-defined]
 
 
 def _plain(value: Any) -> Any:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from typing import NamedTuple, TypeGuard
 
 from ppl.estimation.results import Estimate, Number
 
 MISSING = "–"
-_MOST_DIGITS = 14
-_ROUND_OFF = 1e-13
+_MOST_DIGITS = 15
+_ROUND_OFF = 1e-15
+_Direction = Callable[[Decimal], int]
 
 
 class Style(NamedTuple):
@@ -19,12 +21,10 @@ class Style(NamedTuple):
     last: int
     exponent: int
 
-    def __call__(self, x: float | None, direction: Callable[[float], int] = round) -> str:
+    def __call__(self, x: float | None, direction: _Direction = round) -> str:
         if not finite(x):
             return plain(x)
-        # Shifting the decimal exponent in text is exact, also where 10.0**last would underflow.
-        mantissa, power = f"{x:.15e}".split("e")
-        steps = direction(float(f"{mantissa}e{int(power) - self.last}"))
+        steps = _steps(x, self.last, direction)
         if self.exponent and not steps:
             return "0"
         places = self.exponent - self.last
@@ -52,6 +52,21 @@ def plain(x: float | None, digits: int = 4) -> str:
     return f"{mantissa}e{int(power)}" if power else mantissa
 
 
+def rough(x: float | None, digits: int = 3, direction: _Direction = round) -> str:
+    """No more than these significant digits, however large the number."""
+    if not finite(x):
+        return plain(x)
+    last = _magnitude(x) - digits + 1
+    return plain(float(f"{_steps(x, last, direction)}e{last}"), digits)
+
+
+def digits_to_show(gap: float | None, size: float | None, least: int = 4) -> int:
+    """Enough digits of a number of this size to show a tenth of `gap`."""
+    if not (finite(gap) and finite(size) and gap and size):
+        return least
+    return min(max(least, 2 + _magnitude(size) - _magnitude(gap)), 15)
+
+
 def with_error(number: Number | Estimate | None, coarsest: float = 0.0) -> str:
     """`9.02 ± 0.18`, where ± reaches the farther end of the interval.
 
@@ -61,13 +76,16 @@ def with_error(number: Number | Estimate | None, coarsest: float = 0.0) -> str:
     if number is None or not finite(number.value):
         return plain(number.value if number else None)
     error = _half_width(number)
-    if not error:
-        return plain(number.value, 4 if error is None else 12)
-    write, rough = style(number.value, error), style(number.value, max(error, coarsest))
-    if rough.last > write.last:
-        reach = error + abs(float(rough(number.value).replace(",", "")) - number.value)
-        return f"{rough(number.value)} ± {rough(reach, math.ceil)}"
-    return f"{write(number.value)} ± {write(error)}"
+    if error is None:
+        return rough(number.value)
+    short = _is_short(number.value)
+    if not error or (short and error <= _ROUND_OFF * abs(number.value)):
+        return plain(number.value, 12 if short else 16)
+    write, coarse = style(number.value, error), style(number.value, max(error, coarsest))
+    if coarse.last > write.last:
+        reach = error + abs(float(coarse(number.value).replace(",", "")) - number.value)
+        return f"{coarse(number.value)} ± {coarse(reach, math.ceil)}"
+    return f"{write(number.value)} ± {write(max(error, 10.0**write.last))}"
 
 
 def interval(number: Number | Estimate | None) -> str:
@@ -78,8 +96,10 @@ def interval(number: Number | Estimate | None) -> str:
     high = math.inf if number.high is None else number.high
     error = _half_width(number)
     if not error:
-        digits = 4 if error is None else 12
-        return f"[{plain(low, digits)}, {plain(high, digits)}]"
+        digits = 4 if error is None else 15
+        if error == 0 and not _is_short(low):  # narrower than doubles can say, rather than exact
+            low, high = math.nextafter(low, -math.inf), math.nextafter(high, math.inf)
+        return f"[{rough(low, digits, math.floor)}, {rough(high, digits, math.ceil)}]"
     write = style(number.value or 0.0, error)
     return f"[{write(low, math.floor)}, {write(high, math.ceil)}]"
 
@@ -89,11 +109,10 @@ def widest(numbers: Iterable[Number | None]) -> float:
 
 
 def _half_width(number: Number | Estimate) -> float | None:
-    """Zero if it is no more than the arithmetic's own error."""
     if finite(number.value) and finite(number.low) and finite(number.high):
         error = max(number.high - number.value, number.value - number.low)
         if finite(error):
-            return error if error > _ROUND_OFF * abs(number.value) else 0.0
+            return error
     return None
 
 
@@ -103,6 +122,16 @@ def percent(share: float, digits: int = 3) -> str:
 
 def finite(x: float | None) -> TypeGuard[float]:
     return x is not None and math.isfinite(x)
+
+
+def _is_short(x: float) -> bool:
+    """Whether it has twelve digits or fewer, but for the arithmetic's own error."""
+    return abs(float(f"{x:.12g}") - x) <= 2 * math.ulp(x)
+
+
+def _steps(x: float, last: int, direction: _Direction) -> int:
+    """`x` in units of 10^`last`. Decimals shift exactly, also where 10.0**last would underflow."""
+    return direction(Decimal(repr(float(x))).scaleb(-last))
 
 
 def _magnitude(x: float) -> int:

@@ -86,7 +86,7 @@ def write_csv(
 
     def encode(chunk: np.ndarray) -> Any:
         text = pyarrow.BufferOutputStream()
-        pyarrow.csv.write_csv(_table(columns, chunk), text, options)
+        pyarrow.csv.write_csv(_table(columns, chunk + 0.0), text, options)  # -0 + 0 is 0
         return text.getvalue()
 
     # A column is named by an identifier, which needs no quotes and cannot be a spreadsheet formula.

@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ppl.estimation.results import Description, Estimate, Input, Number, Result, Sensitivity
-from ppl.output.rounding import MISSING, finite, interval, percent, plain, widest, with_error
+from ppl.graph.model import DataRead
+from ppl.output.rounding import (
+    MISSING,
+    digits_to_show,
+    finite,
+    interval,
+    percent,
+    plain,
+    rough,
+    widest,
+    with_error,
+)
 
 BASE = "base"
 _COORDINATES = 8
+_REGIONS = 4
+_RARE = 0.01
 _NO_TREND = 0.01
 
 
@@ -69,26 +83,38 @@ def sections(results: Iterable[Result]) -> list[Section]:
 
 
 def inputs_table(inputs: Sequence[Input]) -> Table:
-    rows = [[i.name, i.distribution, plain(i.mean, _digits(i)), plain(i.sd)] for i in inputs]
+    rows = [
+        [i.name, i.distribution, plain(i.mean, digits_to_show(i.sd, i.mean)), plain(i.sd)]
+        for i in inputs
+    ]
     return Table(["input", "distribution", "mean", "sd"], rows, words=2)
 
 
-def _digits(variable: Input) -> int:
-    """Enough digits of a mean to show a difference of a tenth of the sd."""
-    if not (finite(variable.mean) and finite(variable.sd) and variable.mean and variable.sd):
-        return 4
-    return min(max(4, 2 + int(math.log10(abs(variable.mean)) - math.log10(variable.sd))), 15)
+def origins(data: Sequence[DataRead], settings: Mapping[str, str | float]) -> list[str]:
+    """What the run took from outside the model's text."""
+    columns: dict[tuple[str, int], list[str]] = {}
+    for file, column, rows in data:
+        name = "the whole table" if column is None else f'"{column}"'
+        columns.setdefault((file, rows), []).append(name)
+    lines = [
+        f"read {rows:,} row{'s' * (rows != 1)} from {file}: {', '.join(names)}"
+        for (file, rows), names in columns.items()
+    ]
+    for name, value in settings.items():
+        text = textwrap.shorten(str(value), 200, placeholder=" …")
+        lines.append(f"set {name} {'' if text.startswith('~') else '= '}{text}")
+    return lines
 
 
 def answer(estimate: Estimate) -> tuple[str, str]:
     """A relation and a number, such as `=` and `9.02 ± 0.18`, or `<` and `3e-6`."""
     if estimate.status == "no-hits" and finite(estimate.high) and estimate.low == estimate.value:
-        return "<", plain(estimate.high, 3)
+        return "<", rough(estimate.high, 3, math.ceil)
     if estimate.value is None:
         return "is", "unknown"
     if estimate.status in ("ok", "not-converged"):
         return "=", with_error(estimate)
-    return "≈", plain(estimate.value, 3)
+    return "≈", rough(estimate.value)
 
 
 def ends(estimate: Estimate) -> str:
@@ -166,6 +192,11 @@ def description_table(row: Sequence[Description]) -> Table:
     return Table(["", *header], [[name, *map(cell, line)] for name, line in lines.items()])
 
 
+def described(section: Section) -> list[list[Description]]:
+    """The rows that have figures, which one that was interrupted before it began has not."""
+    return [row for row in section.rows if any(d.samples for d in row)]
+
+
 def sensitivity_table(result: Sensitivity) -> Table:
     columns = result.total, result.first, result.rank
     coarsest = widest(number for column in columns for number in column.values())
@@ -174,11 +205,18 @@ def sensitivity_table(result: Sensitivity) -> Table:
 
 
 def regions_table(estimate: Estimate) -> Table:
+    """The largest regions. It has no rows for a common event that happens in one way."""
+    regions = sorted(estimate.regions, key=lambda region: -region.share)
+    if len(regions) == 1 and _RARE < (estimate.value or 0.0) < 1 - _RARE:
+        regions = []
+    shown = len(regions) if len(regions) <= _REGIONS + 1 else _REGIONS
     rows = []
-    for region in estimate.regions:
+    for region in regions[:shown]:
         point = [f"{name} = {plain(value)}" for name, value in region.point.items()]
         more = [f"and {len(point) - _COORDINATES} more"] * (len(point) > _COORDINATES)
         rows.append([percent(region.share, 2), "; ".join(point[:_COORDINATES] + more)])
+    if rest := [region.share for region in regions[shown:]]:
+        rows.append([percent(sum(rest), 2), f"in {len(rest)} smaller regions"])
     return Table(["share", "most likely point"], rows, words=2)
 
 
@@ -188,10 +226,12 @@ def effort(section: Section) -> str:
     parts = [" or ".join(dict.fromkeys(" + ".join(r.method) or "not run" for r in results))]
     gain = section.first.gain
     if section.single and finite(gain) and section.first.method != ["plain"]:
-        parts.append(f"gain {plain(float(f'{gain:.3g}'), 3)}")
+        parts.append(f"gain {rough(gain)}")
     counts = sorted({result.samples for result in results})
     span = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
-    parts.append(f"{span} samples" + " each" * (not section.single))
+    parts.append(
+        f"{span} samples" + " each" * (not section.single) + " (pilots included)" * any(counts)
+    )
     if section.single:
         parts.append(f"{section.first.seconds:.2f} s")
     return ", ".join(parts)

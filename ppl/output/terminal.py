@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ppl.errors import printable, width
 from ppl.estimation.results import Description, Estimate, Histogram, Input, Result, Sensitivity
 from ppl.output import tables
-from ppl.output.rounding import percent, plain, style
+from ppl.output.rounding import digits_to_show, percent, plain, rough, style
 from ppl.output.tables import Section, Table
 
 _WIDTH = 88
@@ -19,8 +19,10 @@ _BAR = 40
 _TORNADO = 12
 
 
-def run_text(results: Sequence[Result], inputs: Sequence[Input], seed: int) -> str:
-    paragraphs = [_inputs(inputs), *map(_section, tables.sections(results))]
+def run_text(
+    results: Sequence[Result], inputs: Sequence[Input], origins: list[str], seed: int
+) -> str:
+    paragraphs = [origins, _inputs(inputs), *map(_section, tables.sections(results))]
     if not results:
         paragraphs.append(["The model asks nothing. Add a query, such as `estimate E[x]`."])
     return text([*paragraphs, [f"seed {seed}"]])
@@ -77,7 +79,7 @@ def _section(section: Section) -> Iterator[str]:
     for flag, note in tables.remarks(section):
         yield from wrapped(f"{flag}: {note}")
     if isinstance(first, Description):
-        for row in section.rows:
+        for row in tables.described(section):
             yield from ["", *table_lines(tables.description_table(row))]
     for result in section.results:
         title, lines = _detail(result)
@@ -91,8 +93,8 @@ def _detail(result: Result) -> tuple[str, list[str]]:
         return "", _histogram(result.histogram)
     if isinstance(result, Sensitivity):
         return "", _tornado(result)
-    if isinstance(result, Estimate) and result.regions:
-        return "Where it happens", table_lines(tables.regions_table(result))
+    if isinstance(result, Estimate) and (regions := tables.regions_table(result)).rows:
+        return "Where it happens", table_lines(regions)
     return "", []
 
 
@@ -132,7 +134,8 @@ def _bars(histogram: Histogram) -> list[tuple[str, float]]:
         return []
     if histogram.values is not None:
         step = 1 if len(shares) <= 2 * _MOST_BARS else -(-len(shares) // _MOST_BARS)
-        ends = [plain(value, 8) for value in histogram.values]
+        gap = min((b - a for a, b in itertools.pairwise(histogram.values)), default=None)
+        ends = [plain(value, digits_to_show(gap, value, 8)) for value in histogram.values]
         groups = [ends[k : k + step] for k in range(0, len(ends), step)]
         labels = [" to ".join(dict.fromkeys([group[0], group[-1]])) for group in groups]
     else:
@@ -150,7 +153,7 @@ def _bars(histogram: Histogram) -> list[tuple[str, float]]:
 def _edges(edges: list[float], logarithmic: bool) -> list[str]:
     gap = edges[1] - edges[0]
     if logarithmic or not gap > 0:
-        return [plain(float(f"{edge:.3g}")) for edge in edges]
+        return [rough(edge) for edge in edges]
     write = style(max(abs(edges[0]), abs(edges[-1])), gap)
     return [write(edge) for edge in edges]
 

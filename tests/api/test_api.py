@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import pickle
 import subprocess
 import sys
 
@@ -141,3 +142,26 @@ assert not slow & set(sys.modules), slow & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_results_pickle_and_display():
+    model = ppl.compile("x ~ Normal(0, 1); describe y = f(x)", functions={"f": lambda x: 2 * x})
+    results = model.run(seed=1, samples=1e4)
+    copy = pickle.loads(pickle.dumps(results))
+    assert copy.to_dict() == results.to_dict() and "<svg" in copy.to_html()
+    assert "median" in copy["y"]._repr_html_()
+    assert copy["y"].percentiles[50] is copy["y"].percentiles["50"]
+    with pytest.raises(KeyError, match=r"there are 1, 2\.5"):
+        copy["y"].percentiles[0.5]
+
+
+def test_a_conditional_probability_says_so():
+    model = ppl.compile("a ~ Exp(1); b ~ Exp(1); estimate p = P[(a<1) | (b<1)] samples 1e3")
+    assert "a<1" in model.run(seed=1)["p"].notes[0].partition("given")[0]
+
+
+def test_names_from_python_are_blamed_for_their_own_faults():
+    with pytest.raises(ppl.ModelError, match="already defined, by `data=`"):
+        ppl.compile("k = 1", data={"k": 5})
+    with pytest.raises(ppl.ModelError, match="is int, not a function"):
+        ppl.compile("y = f(1)", functions={"f": 3})

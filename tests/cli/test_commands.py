@@ -183,3 +183,37 @@ def test_progress_waits_then_shows_only_on_a_terminal_and_cleans_up(terminal):
     shown = stream.getvalue()
     assert "early" not in shown and "\x1b" not in shown
     assert ("50%  late" in shown and shown.endswith(" \r")) if terminal else shown == ""
+
+
+def test_output_never_replaces_what_was_read(call):
+    Path("d.csv").write_text("3\n4\n")
+    Path("m.html").write_text('x ~ Empirical(data("d.csv")); estimate E[x] samples 100')
+    for words in (["sample", "-n", "5", "-o", "./d.csv"], ["run", "--report", "m.html"]):
+        status, _, err = call(*words, "m.html")
+        assert status == 2 and "would be lost" in err
+    assert Path("d.csv").read_text() == "3\n4\n" and "Empirical" in Path("m.html").read_text()
+
+
+def test_run_says_what_it_read_and_what_was_set(call):
+    Path("d.csv").write_text("a\n3\n4\n")
+    model = 'k = 1; a = data("d.csv", "a"); for i in 1..2 { x[i] ~ Uniform(k, a[i]) }'
+    _, out, _ = call("run", "-e", model, "--set", "k=2")
+    assert out.startswith('read 2 rows from d.csv: "a"\nset k = 2\n')
+    assert "Uniform(low=2, high=a[i])" in out
+
+
+def test_a_workbook_is_not_a_model(call):
+    Path("b.xlsx").write_bytes(b"PK\3\4\xff")
+    status, _, err = call("run", "b.xlsx")
+    assert status == 1 and "not a model" in err and "PK" not in err
+
+
+def test_samples_have_no_negative_zero(call):
+    _, out, _ = call("sample", "-e", "b ~ Bernoulli(0.5); y = -b", "y", "-n", "20", "--seed", "1")
+    assert set(out.split()) == {"y", "0", "-1"}
+
+
+def test_explain_names_elements_and_says_each_thing_once(call):
+    model = "for i in 1..3 { p[i] ~ Weibull(2, 3) }; s = min(p[1], p[3])"
+    _, out, _ = call("explain", "-e", f"{model}; estimate E[s]; estimate SD[s]")
+    assert "min(p[1], p[3])" in out and out.count("sampler:") == 1 and "draws only" not in out

@@ -69,3 +69,11 @@ def test_stopping_a_sample_leaves_no_file(tmp_path, number):
         process.send_signal(number)
         assert "Traceback" not in process.stderr.read()
     assert (process.returncode, os.listdir(tmp_path)) == (128 + number, [])
+
+
+def test_closed_pipe_that_takes_errors_too():
+    pipes = PIPES | {"stderr": subprocess.STDOUT}
+    with subprocess.Popen([*PPL, "sample", *MODEL, "-n", "1e10"], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+    assert process.returncode == 2

@@ -80,7 +80,7 @@ def test_estimate():
     assert "m Normal(mean=100000.25, sd=0.05) 100,000.25 0.05" in lines
     assert lines[-4:-2] == [
         "y = 1.000 ± 0.010",
-        "95% interval [0.990, 1.010], sobol, gain 1,230, 1,000 samples, 0.50 s",
+        "95% interval [0.990, 1.010], sobol, gain 1,230, 1,000 samples (pilots included), 0.50 s",
     ]
 
 
@@ -90,6 +90,7 @@ def test_estimate():
         ({"status": "no-hits", "value": 0.0, "low": 0.0, "high": 3e-6}, "y < 3e-6 [no-hits]"),
         ({"status": "no-hits", "value": None, "low": None, "high": None}, "y is unknown [no-hits]"),
         ({"status": "heavy-tail", "value": 12.345}, "y ≈ 12.3 [heavy-tail]"),
+        ({"status": "heavy-tail", "value": 1234567.0}, "y ≈ 1,230,000 [heavy-tail]"),
         ({"status": "not-converged"}, "y = 1.000 ± 0.010 [not-converged]"),
     ],
 )
@@ -161,3 +162,35 @@ def test_json_is_strict():
     odd = estimate(high=math.inf, gain=np.float64("nan"), samples=np.int64(5))
     (result,) = json.loads(together(odd).to_json(), parse_constant=pytest.fail)["results"]
     assert (result["high"], result["gain"], result["samples"]) == (None, None, 5)
+
+
+def test_small_regions_are_summed_and_a_common_event_needs_none():
+    regions = [Region(share, {"x": 1.0}) for share in [0.1] * 7 + [0.3]]
+    lines = words(together(estimate(1e-6, regions=regions)))
+    assert lines[-7:-2] == ["30% x = 1", *["10% x = 1"] * 3, "40% in 4 smaller regions"]
+    assert "Where" in str(together(estimate(1e-6, regions=regions[:1])))
+    assert "Where" not in str(together(estimate(0.095, regions=regions[:1])))
+
+
+def test_a_description_that_never_ran_has_no_table():
+    results = together(description(Histogram([]), samples=0, status="not-converged"))
+    assert "shortest" not in str(results) + results.to_html()
+
+
+def test_card_of_a_mostly_zero_outcome_is_its_mean():
+    zeros = {"1": Number(0, 0, 0, 0), "50": Number(0, 0, 0, 0)}
+    results = together(description(Histogram([1.0], values=[0]), percentiles=zeros))
+    assert "2.000 ± 0.010mean;" in Page(results.to_html()).text
+
+
+def test_no_tornado_without_rank_correlations():
+    results = together(dataclasses.replace(sensitivity(), rank={}))
+    assert Page(results.to_html()).tags.count("svg") == 1
+
+
+def test_a_narrow_outcome_far_from_zero_keeps_its_digits():
+    results = ppl.compile("f ~ Normal(9192631770.123, 0.002); describe f samples 1e5").run(seed=1)
+    assert "mean=9192631770.123," in str(results)
+    rows = [line.split()[1] for line in words(results) if re.match(r"P\d", line)]
+    assert len(set(rows)) == 12
+    assert len(set(re.findall(r"P\d0 (9,[\d,.]+)", results.to_html()))) == 3

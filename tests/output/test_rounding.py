@@ -21,6 +21,17 @@ def around(value, error):
         (Number(1.0, 0.1, 0.9, 1.5), "1.00 ± 0.50", "[0.90, 1.50]"),
         (around(0.25, 0), "0.25", "[0.25, 0.25]"),
         (Number(2.0, None, 1.0, None), "2", "[1, inf]"),
+        (
+            around(9192631770.11908, 2e-5),
+            "9,192,631,770.119080 ± 0.000019",
+            "[9,192,631,770.119060, 9,192,631,770.119099]",
+        ),
+        (Number(2.0, None, 1.23456, None), "2", "[1.234, inf]"),
+        (
+            around(9192631770.11908, 0),
+            "9,192,631,770.11908",
+            "[9,192,631,770.11907, 9,192,631,770.11909]",
+        ),
         (Number(None), "–", "–"),
         (None, "–", "–"),
     ],
@@ -33,7 +44,7 @@ def test_printed_interval_holds_the_true_one_at_any_scale():
     chance = random.Random(1)
     for _ in range(2000):
         value = chance.uniform(-1, 1) * 10.0 ** chance.randint(-300, 300)
-        error = abs(value) * 10 ** chance.uniform(-11, 2)
+        error = abs(value) * 10 ** chance.uniform(-13, 2)
         number = around(value, error)
         low, high = (float(end.replace(",", "")) for end in interval(number)[1:-1].split(", "))
         assert number.low - 0.11 * error <= low <= number.low + 1e-15 * abs(value)
