@@ -72,8 +72,8 @@ class Builder:
     def until(self, parts: list[Any]) -> Until:
         return Until(cover(*parts), parts[1])
 
-    def options(self, parts: list[Any]) -> Any:
-        return self.items(parts) if parts else []
+    def options(self, parts: list[Any]) -> list[Any]:
+        return parts
 
     def setting(self, parts: list[Any]) -> tree.Setting:
         return tree.Setting(cover(*parts), parts[0].text, parts[1])

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
+
+from lark import Lark, UnexpectedToken
+from lark.lexer import Lexer
 
 from ppl.errors import ModelError, Source, Span
 from ppl.syntax import mistakes, tree
-from ppl.syntax.builder import Until
-from ppl.syntax.lalr import END, Parser
-from ppl.syntax.tokens import Token, mark_keywords, tokenize
+from ppl.syntax.builder import Builder, Until
+from ppl.syntax.tokens import Token, cover, mark_keywords, tokenize
 
 MAX_CHARACTERS = 500_000
 MAX_BLOCK_DEPTH = 20
@@ -146,16 +150,36 @@ def _statements(tokens: list[Token]) -> Iterator[tuple[list[Token], Token | None
 
 def _parse(tokens: list[Token]) -> Any:
     tokens = mark_keywords(tokens)
-    parser = Parser()
-    for place, token in enumerate([*tokens, Token(END, "", tokens[-1].span)]):
+    end = Token("$END", "", cover(tokens[-1], tokens[-1]))
+    state: Any = _parser().parse_interactive().parser_state
+    result = None
+    for place, token in enumerate([*tokens, end]):
         if token.type == "_COMMA" and _is_trailing(tokens, place):
             continue
-        if place and mistakes.touching(tokens[place - 1], token):
-            raise mistakes.unexpected(tokens, place, set())
-        if not parser.accepts(token):
-            raise mistakes.unexpected(tokens, place, parser.expected())
-    return parser.values[0]
+        try:
+            if place and mistakes.touching(tokens[place - 1], token):
+                raise mistakes.unexpected(tokens, place, set())
+            result = state.feed_token(token, token is end)
+        except UnexpectedToken as error:
+            raise mistakes.unexpected(tokens, place, error.expected) from None
+    return result
 
 
 def _is_trailing(tokens: list[Token], place: int) -> bool:
     return place + 1 < len(tokens) and tokens[place + 1].type in ("CLOSE", "RIGHT")
+
+
+class _NoLexer(Lexer):
+    """Tokens are fed to the parser by hand."""
+
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, *_: Any) -> Iterator[Any]:
+        return iter(())
+
+
+@functools.cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer=_NoLexer, start="statement", transformer=Builder())

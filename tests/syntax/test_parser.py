@@ -1,6 +1,4 @@
 import random
-import runpy
-from pathlib import Path
 
 import pytest
 
@@ -155,8 +153,3 @@ def test_random_text_gives_only_placed_errors():
     for _ in range(5000):
         _, errors = parse(Source("m", " ".join(rng.choices(words, k=rng.randint(1, 9)))))
         assert all(error.hint and str(error).startswith("m:") for error in errors)
-
-
-def test_the_table_is_that_of_the_grammar():
-    script = runpy.run_path(Path(__file__).parents[2] / "scripts" / "parse_table.py")
-    assert script["table"]() == (script["SYNTAX"] / "table.json").read_text(encoding="utf-8")
