@@ -65,7 +65,8 @@ def explain_undefined(
     behind = {n.id for n in order(causes, lambda n: n.op != "fold")}
     for node in [n for n in draws if n.attr[0].loops and n.id in behind][:3]:
         value, position = (_trace(roots, replay, {culprit.id: x})[1] for x in (node, node.args[0]))
-        shown.append(f"{node.attr[0].name} = {value:.5g} (pass {position + 1:.0f})")
+        if position >= 0:
+            shown.append(f"{node.attr[0].name} = {value:.5g} (pass {position + 1:.0f})")
     where = f"in the sample with {', '.join(shown)}" if shown else ""
     return ModelError(message, span, "\n".join(filter(None, [where, hint])))
 

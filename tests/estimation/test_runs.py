@@ -150,3 +150,13 @@ def test_a_reliability_near_one_gets_digits_by_default(answer, near):
     result = answer("life ~ Exponential(1e-5); estimate P[life > 10]")
     assert result.high - result.low < 2e-5
     assert near(result, math.exp(-1e-4))
+
+
+def test_a_scenario_may_leave_nothing_to_rank():
+    text = "x ~ Normal(0, 1); scenario fixed { x = 2 }; sensitivity x within 0.05"
+    results = ppl.compile(text).run(seed=1)
+    assert [(result.status, list(result.total)) for result in results] == [
+        ("ok", ["x"]),
+        ("ok", []),
+    ]
+    assert "fixed" in str(results)

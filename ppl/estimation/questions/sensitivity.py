@@ -51,14 +51,14 @@ class SensitivityQuestion(Question):
                 self.query.span,
                 "name no method, or one that only places the samples, such as `sobol`",
             )
+        if not self.problem.variables:
+            raise ModelError("this depends on no random variable", self.query.span)
         pairs = zip(self.problem.scenarios, self.problem.queries, strict=True)
         self._each = [self._terms(s, query.statistics[0].values[0], lower) for s, query in pairs]
         self.evaluations = self.copies + max(len(rows.indices) for rows in self._each)
 
     def _terms(self, scenario: Scenario, output: Node, lower: Lower) -> _Rows:
         variables = variables_of([output])
-        if not variables:
-            raise ModelError("this depends on no random variable", self.query.span)
         groups = list(dict.fromkeys(scenario.groups[variable] for variable in variables))
         place = {variable: groups.index(scenario.groups[variable]) for variable in variables}
         scalars = [v for v in variables if v in scenario.draws and not v.loops]
@@ -103,7 +103,7 @@ class SensitivityQuestion(Question):
         readings = []
         for rows in self._each:
             _, verdict = rows.tracker.read(means, tally, level)
-            if not verdict and not x[rows.variance].value > 0:
+            if rows.indices and not verdict and not x[rows.variance].value > 0:
                 verdict = Verdict("no-hits", "The quantity never varied, so nothing drives it.")
             names = sorted(rows.indices, key=lambda name: -x[rows.indices[name][1]].value)
             found = {
@@ -120,9 +120,9 @@ class SensitivityQuestion(Question):
                 for kind, indices in found.items()
             }
             # Indices are shares already, so a tolerance in percent means percentage points.
-            widest = max(i.half_width(level) for kind in found.values() for i in kind.values())
-            shortfall = widest / (self.query.within or DEFAULT_WITHIN)
-            notes = tuple(rows.tracker.notes(tally))
+            widths = [index.half_width(level) for kind in found.values() for index in kind.values()]
+            shortfall = max(widths, default=0) / (self.query.within or DEFAULT_WITHIN)
+            notes = tuple(rows.tracker.notes(tally)) if names else ("Nothing is random here.",)
             readings.append(Reading(fields, shortfall, verdict, notes=notes))
         return readings
 
