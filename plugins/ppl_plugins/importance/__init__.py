@@ -8,8 +8,8 @@ from __future__ import annotations
 from ppl.plugin import WORK_PER_SECOND, Decline, Method, ModelError, Options, Problem
 
 _USAGE = "write `importance` alone, or name proposals: `importance(z ~ Normal(4, 1))`"
-_WORTH = 2.5
-"""Plain sampling must cost this many searches, so that a fruitless one adds under half."""
+_WORTH = 2
+"""Plain sampling must cost this many searches, so that a fruitless one adds at most half."""
 _PATIENCE = 100
 """Past this many seconds of plain sampling, even an answer with a warning tells the user more."""
 

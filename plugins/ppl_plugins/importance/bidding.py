@@ -123,7 +123,7 @@ def _uneven(problem: Problem, statistic: Statistic, baseline: float) -> Need | N
         return None
     terms = influence(statistic, values, weight, baseline).terms
     spread, size = unevenness(terms, weight), (weight * terms).sum()
-    least = 4 if problem.query.methods else 300  # that of a LogNormal(0, 2.4)
+    least = 4 if problem.query.methods else 300  # a LogNormal(0, 1.2), and a LogNormal(0, 2.4)
     # With no variance, as squares that still gather far out suggest, no method gives an interval.
     far = unevenness(terms, weight, abs(z).max(axis=0) > 18)
     if not (least < spread < np.inf and far < spread / 100):
