@@ -14,6 +14,7 @@ import scipy.special
 from ppl import backend
 from ppl.backend import Bins, Block, Program
 from ppl.graph import lanes, logic
+from ppl.graph.loops import Loop
 from ppl.graph.node import Table, astype, const, special, view
 from ppl.graph.ops import F64, U32, U64
 from ppl.graph.point import Point
@@ -48,6 +49,23 @@ def test_philox_known_answers(columns, counter, key, words, varying):
     (row,) = columns(view(bits, F64), start=sample - sample % 32, count=32, seed=seed)
     expected = [words[n] << 32 | words[(n + 1) % 4] ^ words[(n + 2) % 4] for n in range(4)]
     assert row.view(np.uint64)[sample % 32 :][:4].tolist() == expected
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+@pytest.mark.parametrize("stride", [1, 3, -1])
+@pytest.mark.parametrize("open_ended", [False, True])
+def test_bits_in_a_loop_are_those_of_their_address(columns, position, stride, open_ended):
+    def bits(index):
+        indices = [index if k == position else 5 for k in range(3)]
+        return Point.from_bits(lanes.random_bits(SEED, indices)).u
+
+    loop = Loop(11)
+    if open_ended:
+        loop.stop_when(loop.counter > 20)
+    first = 10 if stride < 0 else 0
+    looped = loop.reduce(0.0, lambda x: x + bits(first + stride * loop.counter))
+    written = sum(bits(first + stride * k) for k in range(11))
+    np.testing.assert_array_equal(*columns(looped, written, start=96, count=200, seed=0))
 
 
 def test_totals_stop_at_the_end_of_the_block():

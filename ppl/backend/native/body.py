@@ -34,7 +34,7 @@ class Body(Arithmetic):
         self.frame, self.offset, self.repeats = frame, offset, repeats
         self.arrays: dict[int, Array] = {}
         self.saved: dict[int, int] = {}
-        self._around: int | None = None
+        self._around: Repeat | None = None
         self._slots: Mapping[Slot, Reg | Array] = {}
         self._finals: dict[int, Mapping[Slot, Reg | Array]] = {}
         self._rows: dict[int, list[Node]] = {}
@@ -44,7 +44,7 @@ class Body(Arithmetic):
     ) -> Body:
         """The scope of one pass of a loop."""
         inner = Body(self.frame, self.offset, active, repeats)
-        inner._around, inner._slots = loop.counter.loop, slots
+        inner._around, inner._slots = loop, slots
         for node in loop.body.captured:
             if node.id in self.arrays:
                 inner.arrays[node.id] = self.arrays[node.id]

@@ -13,31 +13,44 @@ from ppl.backend import philox
 from ppl.backend.native.arithmetic import convert, inline
 from ppl.backend.native.frame import LINE, Frame
 from ppl.backend.native.ir import PTR, Function, Reg, literal
+from ppl.backend.schedule import Repeat
 from ppl.graph.node import Node
 from ppl.graph.ops import U32, U64
 
 _DEPTH = 4
 """The vectors in a stock. Its label is the cache line before them."""
 
+_FEW = 4
+
 _WORD_OF_INDEX = {1: 2, 2: 3, 3: 1}
 """From the position of an argument of a `philox` node to its word of the counter."""
 
 
-def draw(frame: Frame, node: Node, args: Sequence[Reg], first: Reg, loop: int | None) -> Reg:
+def draw(frame: Frame, node: Node, args: Sequence[Reg], first: Reg, loop: Repeat | None) -> Reg:
     """The bits from sample `first` on, for a key and indices that are the same in every lane."""
-    f, stock = frame.f, frame.layout.reserve(LINE + _DEPTH * frame.f.lanes)
-    request = [frame.address(stock), *args, first]
-    return f.routine(f"stock-{_moving_word(node, loop)}", request, U64)
+    f, size = frame.f, LINE + _DEPTH * frame.f.lanes
 
+    def read(stock: Reg, moving: int) -> Reg:
+        return f.routine(f"stock-{moving}", [stock, *args, first], U64)
 
-def _moving_word(node: Node, loop: int | None) -> int:
-    """The word of the counter that is likely to differ in the next request."""
-    moving = (word for k, word in _WORD_OF_INDEX.items() if loop in node.args[k].loops)
-    return next(moving, 0)
+    def stocks(count: int) -> Reg:
+        return frame.address(frame.layout.reserve(count * size))
+
+    moving = [k for k in _WORD_OF_INDEX if loop and loop.counter.loop in node.args[k].loops]
+    if loop is None or not moving:
+        return read(stocks(1), 0)
+    index, word = convert(f, args[moving[0]], U64), _WORD_OF_INDEX[moving[0]]
+    if loop.is_counted:
+        return read(stocks(1), word)
+    # A rejection loop seldom makes many passes, so its first ones look ahead to other samples.
+    stock = f.at(stocks(_FEW + 1), f.op("mul", f.op("llvm.umin", index, _FEW), size))
+    early = f.op("icmp ult", index, _FEW)
+    bits = f.when(early, lambda: read(stock, 0), Reg("poison", U64, f.lanes), rare=False)
+    return f.when(f.negation(early), lambda: read(stock, word), bits, rare=False)
 
 
 def stock_routine(f: Function, word: str) -> Reg:
-    """Gives one vector from a stock, after filling it if need be."""
+    """Gives one vector from a stock, after filling it if need be. `word` is the one that moves."""
     stock, moving = f.parameter(PTR), int(word)
     state = inline(f, philox.start, [f.parameter(dtype) for dtype in (U64, U32, U32, U32, U64)])
     step = 1 if moving else f.lanes // 4
