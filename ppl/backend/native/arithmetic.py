@@ -173,6 +173,12 @@ def pick(f: Function, comparison: str, a: Reg, b: Reg | float) -> Reg:
     return f.emit(f"select {kind} {test.text}, {f.typed(a)}, {f.typed(b)}", F64, a.width)
 
 
+def raise_to(f: Function, place: Reg, value: Reg) -> None:
+    """Stores `value` in the lanes where it is greater. The fence prevents a slow masked store."""
+    greater = pick(f, "ogt", value, f.load(place, F64, value.width))
+    f.store(f.op("llvm.arithmetic.fence", greater), place)
+
+
 def convert(f: Function, x: Reg, dtype: str) -> Reg:
     """Between floats and integers this is exact below 2^51, and defined for any value."""
     if x.dtype == dtype:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from ppl.backend.foreign import special_address
 from ppl.backend.functions import FORMULAS
 from ppl.backend.native import jit
-from ppl.backend.native.arithmetic import inline, pick
+from ppl.backend.native.arithmetic import inline, pick, raise_to
 from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal, symbol
 from ppl.backend.native.streams import fill_routine, stock_routine
 from ppl.backend.philox import sample_bits
@@ -90,7 +90,7 @@ def _bin(f: Function) -> Reg:
         terms = f.op("fmul", weight, f.shuffle(f.splat(literal(1, F64), 2), value, (0, 2)))
         f.store(f.op("fadd", f.load(row, F64, 2), terms), row)
         signed = f.op("fmul", value, Reg("<double -1.0, double 1.0>", F64, 2))
-        f.store(pick(f, "ogt", signed, f.load(f.at(row, 2), F64, 2)), f.at(row, 2))
+        raise_to(f, f.at(row, 2), signed)
 
     f.each_lane(f.parameter(U64), one)
     return NOTHING

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ppl.backend.native.arithmetic import clamp, pick
+from ppl.backend.native.arithmetic import clamp, raise_to
 from ppl.backend.native.frame import UNDEFINED, Frame, Layout, Word
 from ppl.backend.native.ir import PTR, Reg
 from ppl.backend.program import Program
 from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.node import Node, make
-from ppl.graph.ops import F64, U64
+from ppl.graph.ops import U64
 
 OUTPUT = "output"
 """The type of such a step."""
@@ -61,9 +61,7 @@ def write_output(frame: Frame, node: Node, args: list[Reg], offset: Reg, inside:
             frame.add(node.attr, f.zero_unless(inside, args[0]))
         case "greatest":
             most = f.at(frame.address(node.attr), f.op("urem", offset, GROUP_SIZE))
-            value = f.select(inside, args[0], -math.inf)
-            greater = pick(f, "ogt", value, f.load(most, F64, f.lanes))
-            f.store(f.op("llvm.arithmetic.fence", greater), most)  # A masked store would be slower.
+            raise_to(f, most, f.select(inside, args[0], -math.inf))
         case "bin":
             (word, size), (index, weight, value) = node.attr, args
             counted = f.bitmask(f.op("and", inside, f.op("fcmp une", weight, 0)))

@@ -4,8 +4,8 @@ The exponent and top mantissa bits of that number are the cell, so cells shrink 
 the error in u stays relative to it. A cell that one polynomial does not fit is divided evenly.
 The exact quantile serves what is left: the few cells astride a jump, and tails beyond the table.
 
-A point that comes from a normal score, as under a copula, is looked up by that score instead, if the
-quantile is smooth enough for even cells. That saves a normal cdf.
+A point that comes from a normal score, as under a copula, is looked up by that score instead, if
+the quantile is smooth enough for even cells. That saves a normal cdf.
 """
 
 from __future__ import annotations
