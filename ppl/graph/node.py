@@ -133,15 +133,16 @@ def make(op: str, args: Sequence[Node] = (), attr: Hashable = None, dtype: str =
     """The one node with these parts, exactly as given."""
     identity = struct.pack("d", attr) if isinstance(attr, float) else attr  # NaN, and -0.0
     key = (op, dtype, identity, *[arg.id for arg in args])
-    with _interning:
-        node = _interned.get(key)
-        if node is None:
-            node = _interned[key] = Node(op, tuple(args), attr, dtype)
+    node = _interned.get(key)
+    if node is None:
+        with _interning:
+            node = _interned.setdefault(key, Node(op, tuple(args), attr, dtype))
     return node
 
 
 def const(value: Any, dtype: str = F64) -> Node:
-    return make("const", (), _SCALARS[dtype](value).item(), dtype)
+    is_plain = type(value) is float and dtype == F64
+    return make("const", (), value if is_plain else _SCALARS[dtype](value).item(), dtype)
 
 
 def as_node(value: Value, dtype: str = F64) -> Node:
@@ -166,7 +167,8 @@ def apply(op: str, *args: Value, attr: Hashable = None) -> Value:
         with np.errstate(all="ignore"):
             return np.asarray(row.function(*args, *extra))[()]
     nodes, dtype = _typed(op, row, args, attr)
-    if all(node.op == "const" for node in nodes) and not (op == "take" and attr.name):  # type: ignore[attr-defined]
+    known = nodes[0].op == "const" and all(node.op == "const" for node in nodes)
+    if known and not (op == "take" and attr.name):  # type: ignore[attr-defined]
         return const(apply(op, *(_SCALARS[n.dtype](n.attr) for n in nodes), attr=attr), dtype)
     simpler = _simplify(op, nodes, attr)
     return make(op, nodes, attr, dtype) if simpler is None else simpler
@@ -178,6 +180,10 @@ def _typed(op: str, row: Op, args: Sequence[Value], attr: Any) -> tuple[list[Nod
         return [as_node(arg) for arg in args], row.dtype or F64
     if op in ("astype", "view", "take"):
         return list(args), attr.values.dtype.name if op == "take" else attr
+    kinds = {arg.dtype if isinstance(arg, Node) else type(arg) for arg in args} - {float, int}
+    if op != "where" and kinds in ({F64}, {U64}):  # Nearly every call, so it gets a short cut.
+        dtype = str(*kinds)
+        return [as_node(arg, dtype) for arg in args], row.dtype or dtype
     lead, operands = ([as_node(args[0])], args[1:]) if op == "where" else ([], args)
     logical = op in ("where", "invert", "equal", "not_equal") or op.startswith("bitwise")
     dtypes = {arg.dtype for arg in operands if isinstance(arg, Node)} or {

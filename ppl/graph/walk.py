@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -30,7 +31,7 @@ def order(roots: Iterable[Node], within: Callable[[Node], bool] | None = None) -
 
 def rebuild(node: Node, args: Sequence[Node]) -> Node:
     """The same operation on other arguments."""
-    if all(new is old for new, old in zip(args, node.args, strict=True)):
+    if all(map(operator.is_, args, node.args)):
         return node
     if node.op in OPS:
         return as_node(apply(node.op, *args, attr=node.attr))

@@ -25,6 +25,8 @@ class Region:
 
 def regions(steps: Sequence[Step], roots: Sequence[Node]) -> Region:
     """The steps as a tree of regions. Loops stay at the top, so `work` does not depend on it."""
+    if not any(isinstance(step, Node) and step.op in ("where", "rarely") for step in steps):
+        return Region(steps=list(steps))
     trial = _assign(steps, roots, None)
     costly: set[tuple[int, int]] = set()
 

@@ -79,9 +79,9 @@ class Function:
         return f"{self.type(x)} {x.text}"
 
     def emit(self, instruction: str, dtype: str, width: int = 1) -> Reg:
-        result = self._fresh(dtype, width)
-        self._lines.append(f"{result.text} = {instruction}")
-        return result
+        name = f"%v{next(self._serial)}"
+        self._lines.append(f"{name} = {instruction}")
+        return Reg(name, dtype, width)
 
     def splat(self, x: Reg, width: int | None = None) -> Reg:
         width = width or self.lanes
@@ -92,7 +92,7 @@ class Function:
             return self.splat(bits, width)._replace(dtype=BOOL)
         if x.is_literal:
             return Reg(f"splat ({self.typed(x)})", x.dtype, width)
-        vector = self.type(x._replace(width=width))
+        vector = self.type(Reg("", x.dtype, width))
         one = self.emit(f"insertelement {vector} poison, {self.typed(x)}, i32 0", x.dtype, width)
         zeros = f"<{width} x i32> zeroinitializer"
         return self.emit(f"shufflevector {self.typed(one)}, {vector} poison, {zeros}", *one[1:])
@@ -117,7 +117,7 @@ class Function:
         return result._replace(dtype=BOOL) if compares else result
 
     def cast(self, instruction: str, x: Reg, dtype: str) -> Reg:
-        to = self.type(x._replace(dtype=dtype))
+        to = self.type(Reg("", dtype, x.width))
         return self.emit(f"{instruction} {self.typed(x)} to {to}", dtype, x.width)
 
     def select(self, condition: Reg, then: Reg | float, otherwise: Reg | float) -> Reg:
@@ -180,9 +180,9 @@ class Function:
         """The address of item `index`, where an item has this type and width."""
         if index == 0:
             return pointer
-        offset = index if isinstance(index, Reg) else literal(index)
+        offset = self.typed(index) if isinstance(index, Reg) else f"i64 {index}"
         item = self.type(Reg("", dtype, width))
-        return self.emit(f"getelementptr {item}, {self._list([pointer, offset])}", PTR)
+        return self.emit(f"getelementptr {item}, ptr {pointer.text}, {offset}", PTR)
 
     def load(self, pointer: Reg, dtype: str = F64, width: int = 1) -> Reg:
         item = self.type(Reg("", dtype, width))

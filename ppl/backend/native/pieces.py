@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ppl.backend.schedule import Repeat, Step
+from ppl.graph.loops import ARRAY
 from ppl.graph.node import number
 
 LARGE = 200
 """A scope of more steps than this is cut."""
 
-_SHORTEST, _LONGEST = 8, 80
+_SHORTEST, _LONGEST = 3, 80
 _WORTH_DEFERRING = 50
 
 
@@ -48,6 +49,7 @@ def cut(steps: Sequence[Step]) -> list[list[Step]]:
             pieces.append([])
             made, length = set(), 0
         pieces[-1].append(step)
-        made.update(node.id for node in (step.folds if isinstance(step, Repeat) else [step]))
+        if not isinstance(step, Repeat) and step.dtype != ARRAY:  # Many chains read one array.
+            made.add(step.id)
         length += size([step])
     return pieces
