@@ -275,6 +275,7 @@ class NumpyKernel:
 
     def run(self, block: Block) -> Output:
         program, output = self._program, Output.empty(self._program, block)
+        output.work = program.cost * block.count
         ids = [root.id for root in program.roots]
         for start, values, work in self._evaluator.pieces(block):
             of = dict(zip(ids, values, strict=True))

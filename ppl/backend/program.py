@@ -14,6 +14,8 @@ from ppl.graph.node import Node, astype
 from ppl.graph.ops import F64
 from ppl.graph.walk import Flat, flatten, unflatten
 
+_BIN_COST = 60
+
 
 class Bins(NamedTuple):
     """A histogram of `size` rows. A sample of non-zero `weight` falls in row `index`, clamped."""
@@ -43,6 +45,11 @@ class Program:
         binned = (node for bins in self.bins for node in bins[:3])
         numbers = [astype(n, F64) for n in (*self.columns, *self.sums, *self.maxima, *binned)]
         return numbers if self.undefined is None else [*numbers, self.undefined]
+
+    @property
+    def cost(self) -> float:
+        """The work of adding one sample to the totals."""
+        return len(self.sums) + len(self.maxima) + _BIN_COST * len(self.bins)
 
     def with_roots(self, roots: Sequence[Node]) -> Program:
         """The same program over other nodes, given in the order of `roots`."""

@@ -92,7 +92,7 @@ OPS: dict[str, Op] = {
     "reverse_bits": Op(_reverse_bits, U32, 3, ir="llvm.bitreverse"),
     "astype": Op(lambda x, dtype: np.asarray(x).astype(dtype)),
     "view": Op(lambda x, dtype: np.asarray(x).view(dtype), cost=0),
-    "take": Op(_take, cost=8),
+    "take": Op(_take, cost=5),
     "exp": Op(np.exp, F64, 20, libm="exp"),
     "expm1": Op(np.expm1, F64, 25, libm="expm1"),
     "log": Op(np.log, F64, 25, libm="log"),

@@ -15,7 +15,7 @@ from ppl.planner.address import stable_hash
 from ppl.planner.registry import Registry
 from ppl.planner.space import Space
 
-WORK_PER_SECOND = 3e10
+WORK_PER_SECOND = 3.6e10
 """Additions that two cores do in about a second. Budgets are counted in these, never in time."""
 
 DEFAULT_WITHIN = 0.001

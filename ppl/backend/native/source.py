@@ -55,7 +55,7 @@ def kernel_source(program: Program, target: Target) -> Source:
             f.count(literal(totals.recent.start), literal(totals.recent.stop), f.lanes, carry)
 
     f.count(literal(0), count, _RUN, run)
-    return Source(f.unit(literal(FINISHED)), frame.layout, totals, scope.cost)
+    return Source(f.unit(literal(FINISHED)), frame.layout, totals, scope.cost + program.cost)
 
 
 def _split(steps: list[Step]) -> tuple[dict[int, Node], list[Step]]:
