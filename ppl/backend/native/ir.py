@@ -11,6 +11,8 @@ from ppl.backend.native.jit import ENTRY, Target
 from ppl.graph.ops import BOOL, F64, U32, U64
 
 PTR = "pointer"
+# Without this alignment, spilled vectors may straddle cache lines and pages.
+_TRAITS = "nounwind alignstack(32)"
 _TYPES = {F64: "double", U64: "i64", U32: "i32", BOOL: "i1", PTR: "ptr"}
 
 
@@ -55,7 +57,7 @@ class Function:
 
     def unit(self, result: Reg) -> Unit:
         """The finished function, which ends by returning `result`."""
-        head = f"define {self.type(result)} @{ENTRY}({self._list(self._parameters)}) nounwind {{"
+        head = f"define {self.type(result)} @{ENTRY}({self._list(self._parameters)}) {_TRAITS} {{"
         body = ["entry:", *self._prologue, *self._lines, f"ret {self.typed(result)}", "}"]
         return Unit("\n".join([*self._declarations.values(), head, *body]), frozenset(self.callees))
 

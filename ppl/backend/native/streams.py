@@ -21,6 +21,7 @@ _DEPTH = 4
 """The vectors in a stock. Its label is the cache line before them."""
 
 _FEW = 4
+"""The passes of a rejection loop that have a stock each."""
 
 _WORD_OF_INDEX = {1: 2, 2: 3, 3: 1}
 """From the position of an argument of a `philox` node to its word of the counter."""
@@ -97,11 +98,18 @@ def fill_routine(f: Function) -> Reg:
         lambda done, *_: f.op("icmp ne", done, philox.ROUNDS),
         two_rounds,
     )
-    words = inline(f, philox.halves, last)
-    samples = []
-    for low, high in zip(words[::2], words[1::2], strict=True):
+    for part in 0, 1:  # The whole would not fit the registers.
+        lanes = range(part * width // 2, (part + 1) * width // 2)
+        words = [f.shuffle(word, word, lanes) for word in last[:4]]
+        bits = _in_sample_order(f, inline(f, philox.halves, words))
+        f.store(bits, f.at(f.at(stock, LINE), part, U64, bits.width))
+    return literal(0)
+
+
+def _in_sample_order(f: Function, halves: Sequence[Reg]) -> Reg:
+    width, samples = halves[0].width, []
+    for low, high in zip(halves[::2], halves[1::2], strict=True):
         both = f.shuffle(low, high, (k // 2 + k % 2 * width for k in range(2 * width)))
         samples.append(f.emit(f"bitcast {f.typed(both)} to <{width} x i64>", U64, width))
     picks = (k // 4 + k % 4 * width for k in range(4 * width))
-    f.store(f.shuffle(f.joined(samples[:2]), f.joined(samples[2:]), picks), f.at(stock, LINE))
-    return literal(0)
+    return f.shuffle(f.joined(samples[:2]), f.joined(samples[2:]), picks)
