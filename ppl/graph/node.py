@@ -209,6 +209,8 @@ def _simplify(op: str, nodes: list[Node], attr: Any) -> Node | None:
             result = x
         case ("multiply" | "divide" | "power", _, 1):
             result = x
+        case ("multiply", _, _) if x is y:
+            result = _square_of_root(x)
         case ("bitwise_and", True, _):
             result = y
         case ("bitwise_and", _, True):
@@ -228,6 +230,16 @@ def _simplify(op: str, nodes: list[Node], attr: Any) -> Node | None:
         case ("astype" | "view", _, _) if x.dtype == attr:
             result = x
     return result
+
+
+def _square_of_root(x: Node) -> Value | None:
+    """`x * x` with no square root, if `x` is one, or is one held to a constant bound."""
+    if x.op == "sqrt":
+        return apply("where", x.args[0] < 0, np.nan, x.args[0])
+    bound = number(x.args[1]) if x.op in ("minimum", "maximum") else None
+    if bound is None or not bound >= 0 or x.args[0].op != "sqrt":
+        return None
+    return apply(x.op, _square_of_root(x.args[0]), bound * bound)
 
 
 def _power(x: Value, exponent: float) -> Value:

@@ -79,3 +79,15 @@ def test_extreme_bits_stay_inside_the_unit_interval():
 def test_a_packed_point_keeps_both_tails():
     z = np.array([-37.0, -1, 2, 37])
     np.testing.assert_allclose(Point.unpack(Point.from_normal(z).packed).z, z, rtol=1e-14)
+
+
+@pytest.mark.parametrize(
+    "held", [lambda x: x, lambda x: np.minimum(x, 3), lambda x: np.maximum(x, 3)]
+)
+def test_the_square_of_a_root_takes_no_root(held):
+    values = np.array([-np.inf, -1, 0, 0.25, 4, 16, np.inf, np.nan])
+    square = held(np.sqrt(Table(values)[SAMPLE])) ** 2
+    assert "sqrt" not in {node.op for node in order([square])}
+    with np.errstate(invalid="ignore"):
+        expected = held(np.sqrt(values)) ** 2
+    np.testing.assert_array_equal(evaluate([square], count=len(values))[0], expected)
