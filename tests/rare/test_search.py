@@ -95,6 +95,11 @@ def test_an_opaque_function_hides_no_region_that_is_wide():
     assert is_near(run(text, functions={"margin": margin}), sf(5) + sf(4.7))
 
 
+def test_a_constant_with_a_jackpot_that_many_inputs_set_off_is_searched():
+    text = "for i in 1..10 { z[i] ~ Normal(0, 1) }\nestimate E[1 + 1e9 * (sum(z) > 18)] within 1%"
+    assert is_near(run(text), 1 + 1e9 * sf(18 / 10**0.5))
+
+
 def test_an_undefined_value_is_an_error_only_if_it_weighs_on_the_answer():
     assert is_near(run(ZY + "estimate P[sqrt(9 - z) < 2] within 1%"), sf(5))
     with pytest.raises(ppl.ModelError, match="undefined"):

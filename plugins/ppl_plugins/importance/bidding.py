@@ -91,13 +91,13 @@ def _need(problem: Problem, statistic: Statistic) -> Need | None:
     usual = float(column[len(column) // 2])
     baseline = usual if statistic.kind in ("E", "P") and statistic.condition is None else 0.0
     unusual = int(np.count_nonzero(column != usual))
-    if unusual > rarity(problem) * count or (not unusual and usual and statistic.kind != "P"):
+    if unusual > rarity(problem) * count:
         return _uneven(problem, statistic, baseline)
     # In a formula such as `1 - P[survives]`, the precision asked for may be that of the rare part.
     alone = problem.query.formula.op == "parameter"
     if unusual:
         samples = _samples(problem, column.mean() - (0 if alone else usual), column.std())
-    elif usual and alone and (problem.query.within is None or problem.query.relative):
+    elif statistic.kind == "P" and usual and alone:  # no miss in n samples bounds it by 3 / n
         samples = 3 / (problem.query.within or DEFAULT_WITHIN)
     else:  # with no hit there is no answer, however loose the precision
         samples = math.inf

@@ -51,7 +51,7 @@ def _spread(z: np.ndarray, mass: np.ndarray, rng: np.random.Generator) -> np.nda
 def _peaks(margin: Margin, starts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The locally most likely points of the event that the starts lead to, likeliest first."""
     starts = starts[:, margin(starts, np.array(WHOLE)) <= 0]
-    starts = starts[:, apart(starts, 0.5)][:, : max(int(_NUMBERS / len(starts) ** 2), 2)]
+    starts = starts[:, apart(starts, 0.5)][:, : _affordable(len(starts))]
     peaks, converged = design_points(margin, starts, np.full(starts.shape[1], WHOLE), rounds=5)
     peaks = np.where((peaks**2).sum(axis=0) < (starts**2).sum(axis=0), peaks, starts)
     if not converged.all():
@@ -60,12 +60,18 @@ def _peaks(margin: Margin, starts: np.ndarray, rng: np.random.Generator) -> np.n
     return peaks[:, np.argsort((peaks**2).sum(axis=0))]
 
 
+def _affordable(dimension: int) -> int:
+    """How many peaks to look for."""
+    return max(int(_NUMBERS / dimension**2), 4)
+
+
 def _shares(peaks: np.ndarray, z: np.ndarray, mass: np.ndarray) -> np.ndarray:
     """The mass of the hits nearest each peak, with peaks that are close counted as the first."""
     radii = np.sqrt((peaks**2).sum(axis=0))
     labels = _linked(distances(peaks, peaks) < np.maximum(0.45 * radii, 1.0))
     nearest = distances(peaks, z).argmin(axis=0)
-    if len(set(labels)) > _HITS / 2:  # there may be many more, and their hits belong to none
+    # If nearly every start had its own peak there may be many more, whose hits belong to none.
+    if len(set(labels)) > min(_HITS, _affordable(len(z))) / 2:
         reached = (peaks[:, nearest] * z).sum(axis=0) > radii[nearest] * (radii[nearest] - 0.5)
         mass = mass * reached
     return np.bincount(labels[nearest], mass, len(labels))
