@@ -85,4 +85,4 @@ def log_near_one(f: Value) -> Value:
 
 def is_ordinary(x: Value) -> Value:
     """Whether `split_exponent` applies."""
-    return (x >= TINY) & (x < math.inf)
+    return view(x, U64) - (1 << 52) < 0x7FE << 52

@@ -119,7 +119,7 @@ class Body(Arithmetic):
                 entries = memory.take_row(frame, node.attr, self.value(starts[0]), places)
                 self.values.update(zip((take.id for take in row), entries, strict=True))
             case _ if node.dtype == OUTPUT:
-                write_output(frame, node, [self.value(a) for a in args], self.offset, self.active)
+                write_output(frame, node, [self.value(a) for a in args], self.offset)
             case _:
                 super().node(node)
 

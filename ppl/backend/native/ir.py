@@ -127,13 +127,6 @@ class Function:
         condition, a, b = self.alike(condition, a, b)
         return self.emit(f"select {self._bits(condition)}, {self._list([a, b])}", *a[1:])
 
-    def zero_unless(self, mask: Reg, x: Reg) -> Reg:
-        """For a vector mask and a float."""
-        if self.target.mask_registers:
-            return self.select(mask, x, 0)
-        bits = self.op("and", self.cast("bitcast", x, U64), mask._replace(dtype=U64))
-        return self.cast("bitcast", bits, F64)
-
     def negation(self, x: Reg) -> Reg:
         return self.op("xor", x, 1 if x.dtype == BOOL else -1)
 

@@ -9,7 +9,7 @@ from ppl.backend.native.body import Body
 from ppl.backend.native.frame import FINISHED, Frame, Layout, Word
 from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal
 from ppl.backend.native.jit import Target
-from ppl.backend.native.totals import OUTPUT, Totals, outputs
+from ppl.backend.native.totals import OUTPUT, Totals, lanes_inside, outputs
 from ppl.backend.program import Program
 from ppl.backend.schedule import Step, schedule
 from ppl.graph.node import Node
@@ -37,8 +37,7 @@ def kernel_source(program: Program, target: Target) -> Source:
     saved, count = _save(frame, invariant, steps), frame.read(Word.COUNT)
 
     def vector(offset: Reg) -> None:
-        left = f.cast("sitofp", f.op("sub", count, offset), F64)
-        body = Body(frame, offset, f.op("fcmp olt", f.lane_numbers(F64), left))
+        body = Body(frame, offset, lanes_inside(frame, offset))
         body.saved = saved
         frame.write(Word.INNER_PASSES, literal(0, F64))
         body.write(steps, [])

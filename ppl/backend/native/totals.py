@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ppl.backend.native.arithmetic import clamp, raise_to
 from ppl.backend.native.frame import UNDEFINED, Frame, Layout, Word
-from ppl.backend.native.ir import PTR, Reg
+from ppl.backend.native.ir import PTR, Reg, literal
 from ppl.backend.program import Program
 from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.node import Node, make
-from ppl.graph.ops import U64
+from ppl.graph.ops import BOOL, F64, U64
 
 OUTPUT = "output"
 """The type of such a step."""
@@ -49,27 +49,42 @@ def outputs(program: Program, totals: Totals, lanes: int) -> list[Node]:
     ]
 
 
-def write_output(frame: Frame, node: Node, args: list[Reg], offset: Reg, inside: Reg) -> None:
-    """`inside` marks the lanes before the block's end."""
+def lanes_inside(frame: Frame, offset: Reg) -> Reg:
+    """Marks the lanes before the block's end."""
     f = frame.f
+    left = f.cast("sitofp", f.op("sub", frame.read(Word.COUNT), offset), F64)
+    return f.op("fcmp olt", f.lane_numbers(F64), left)
+
+
+def write_output(frame: Frame, node: Node, args: list[Reg], offset: Reg) -> None:
+    f = frame.f
+
+    def term(outside: Reg) -> Reg:
+        """Only a block's last vector needs a mask."""
+        value = f.splat(args[0])
+        partial = f.op("icmp ugt", f.op("add", offset, f.lanes), frame.read(Word.COUNT))
+        return f.when(
+            partial, lambda: f.select(lanes_inside(frame, offset), value, outside), value, rare=True
+        )
+
     match node.op:
         case "column":
             row = f.op("mul", frame.constant(node.attr), frame.read(Word.COLUMN_STRIDE))
             place = f.op("add", row, f.op("and", offset, frame.read(Word.KEEP)))
             f.store(f.splat(args[0]), f.at(frame.read(Word.COLUMNS, PTR), place))
         case "sum":
-            frame.add(node.attr, f.zero_unless(inside, args[0]))
+            frame.add(node.attr, term(literal(0, F64)))
         case "greatest":
             most = f.at(frame.address(node.attr), f.op("urem", offset, GROUP_SIZE))
-            raise_to(f, most, f.select(inside, args[0], -math.inf))
+            raise_to(f, most, term(literal(-math.inf, F64)))
         case "bin":
             (word, size), (index, weight, value) = node.attr, args
-            counted = f.bitmask(f.op("and", inside, f.op("fcmp une", weight, 0)))
+            counted = f.op("and", lanes_inside(frame, offset), f.op("fcmp une", weight, 0))
             parts = clamp(f, index, frame.constant(size - 1)), weight, value
             buffers = [f.spill(f"argument {k}", part) for k, part in enumerate(parts)]
-            f.routine("bin", [frame.address(word), *buffers, counted], U64, 1)
+            f.routine("bin", [frame.address(word), *buffers, f.bitmask(counted)], U64, 1)
         case "undefined":
-            undefined = f.op("and", inside, args[0])
+            undefined = term(literal(False, BOOL))
 
             def report() -> Reg:
                 lane = f.first_bit(f.bitmask(undefined))
