@@ -179,6 +179,12 @@ ORDINARY = [
         12,
     ),
     _estimate(
+        "rough in 5 dimensions",
+        "for i in 1..5 { u[i] ~ Uniform(0, 1) }",
+        "E[sin(2000 * pi * sum(u))] within 0.004",
+        0,
+    ),
+    _estimate(
         "least of 50", "for i in 1..50 { x[i] ~ Exponential(1) }", "E[min(x)] within 1.5%", 1 / 50
     ),
     Problem(

@@ -90,15 +90,15 @@ class Schedule:
             return self._rounded(wanted) if whole > 1.4 * wanted > 2**18 else whole
         # A far target is approached in steps, as the estimate of the error is itself noisy.
         growth = min(reading.shortfall, 8) ** 2
-        return self._rounded(n * (max(1.1 * growth, 1.25) if growth < 4 else min(growth / 2, 16)))
+        return self._rounded(n * (max(growth, 1.1) if growth < 2 else min(growth / 1.5, 16)))
 
     def _rounded(self, n: float, up: bool = True) -> int:
-        """Whole groups in each replicate; for a design, at most three powers of two in each."""
+        """Whole groups in each replicate; for a design, at most four powers of two in each."""
         each = n / REPLICATES
         step = float(GROUP_SIZE)
         if self.unit == "replicate":
             top = 2.0 ** math.floor(math.log2(max(each, 1)))
-            step = max(top / 4, min(top, GROUP_SIZE))
+            step = max(top / 8, min(top, GROUP_SIZE))
         steps = math.ceil(each / step) if up else max(math.floor(each / step), 1)
         return min(int(steps * step) * REPLICATES, _MOST_SAMPLES)
 

@@ -174,3 +174,9 @@ def test_a_constant_that_could_jump_is_not_exact(answer):
 def test_a_constant_that_cannot_is(answer, model, value):
     result = answer(model)
     assert (result.status, result.low, result.high) == ("ok", value, value)
+
+
+def test_a_sure_thing_under_a_rare_condition(answer):
+    result = answer(f"{Z} estimate P[z > 5 | z > 6] within 1%")
+    assert (result.status, result.value) == ("ok", 1)
+    assert 0.99 <= result.low < 1

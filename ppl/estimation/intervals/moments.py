@@ -63,17 +63,18 @@ class MomentTracker(Tracker):
     ) -> tuple[Uncertain, Verdict | None]:
         terms = [mean.estimate for mean in means]
         mass, rare = self[self.boost], None
+        heaviest = mass * (self.method.max_weight if self.weighting else 1.0)
         if self.statistic.condition is None:
             terms = [linear(term.value / mass, (1 / mass, term)) for term in terms]
         else:
             condition = terms.pop()
             mass, rare = condition.value, self.too_rare(means[-1])
+            heaviest = means[-1].highest.max()
             terms = [ratio(term, condition) for term in terms]
         estimate = self._combine(terms)
         if rare:
             return dataclasses.replace(estimate, below=math.inf, above=math.inf), rare
-        weight = self.method.max_weight if self.weighting else 1.0
-        unseen = level.unseen * weight * self[self.boost] / (mass * tally.count)
+        unseen = level.unseen * heaviest / (mass * tally.count)
         estimate, verdict = self._allow_for_unseen(estimate, means[0], unseen)
         return estimate, gravest([verdict, self.doubt(estimate.half_width(level))])
 
@@ -119,7 +120,7 @@ class MomentTracker(Tracker):
 
 
 def _always(estimate: Uncertain, kind: str) -> bool:
-    return kind == "P" and estimate.value == 1 and estimate.stderr < 1e-12
+    return kind == "P" and estimate.value == 1 and estimate.stderr < 1e-9
 
 
 def _covariance(x: Uncertain, y: Uncertain, xy: Uncertain) -> Uncertain:

@@ -9,7 +9,7 @@ import numpy as np
 from ppl.estimation.intervals.binned import Binned, Grid
 from ppl.estimation.intervals.means import Mean, Means
 from ppl.estimation.intervals.tracker import Bench, Look, Tracker
-from ppl.estimation.intervals.uncertain import Level, Uncertain, linear
+from ppl.estimation.intervals.uncertain import Level, Uncertain, gains_nothing, linear
 from ppl.estimation.intervals.verdicts import Verdict, gravest
 from ppl.estimation.tally import Tally
 from ppl.graph.bounds import bounds
@@ -106,7 +106,9 @@ class QuantileTracker(Tracker):
         chance = size / tally.count if self.normalised else 1.0
         plain = math.sqrt(tail * (1 - tail)) / math.sqrt(chance * tally.count)
         stderr = math.hypot(*errors)
-        if not self.weighting and self.bench.selection.design.unit == "sample":
+        unit = self.bench.selection.design.unit
+        as_plain = unit == "sample" or (unit == "replicate" and gains_nothing(stderr, plain))
+        if as_plain and not self.weighting:
             errors, stderr = errors * (plain / stderr if stderr else 0), plain
         margin = level.t * stderr + level.guard * heaviest / size
         margin = max(margin, 1e-12 * tail, 1e-300)

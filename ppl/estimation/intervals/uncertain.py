@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -114,6 +114,22 @@ def correlation(covariance: Uncertain, x: Uncertain, y: Uncertain) -> Uncertain:
     return linear(r, *slopes, limits=(-1, 1))
 
 
+def gains_nothing(stderr: float, plain: float) -> bool:
+    """Whether an error taken over 32 replicates cannot be told from that of plain sampling.
+
+    The latter is then the better estimate: the replicates' noise alone would vary a run's length by
+    half, and stop it soonest when its error is most understated.
+    """
+    return 0.75 * plain < stderr < 1.35 * plain
+
+
+def steadied(estimate: Uncertain) -> Uncertain:
+    plain = math.nan if estimate.plain is None else math.hypot(*estimate.plain)
+    if not gains_nothing(estimate.stderr, plain):
+        return estimate
+    return replace(estimate, errors=estimate.errors * (plain / estimate.stderr))
+
+
 def regressed(estimate: Uncertain, controls: Sequence[Uncertain]) -> Uncertain:
     """`estimate`, less the part of its error that estimates of zero explain."""
     controls = [control for control in controls if control.stderr > 0]
@@ -123,8 +139,7 @@ def regressed(estimate: Uncertain, controls: Sequence[Uncertain]) -> Uncertain:
     fitted = np.linalg.lstsq(directions.T, estimate.errors, rcond=1e-9)[0]
     terms = [(-slope / c.stderr, c) for slope, c in zip(fitted, controls, strict=True)]
     result = linear(estimate.value + sum(s * c.value for s, c in terms), (1, estimate), *terms)
-    parts = result.value, result.errors, estimate.plain, result.below, result.above
-    return Uncertain(*parts, estimate.limits)
+    return replace(result, plain=estimate.plain, limits=estimate.limits)
 
 
 def finite(x: float) -> float | None:

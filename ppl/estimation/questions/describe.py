@@ -74,7 +74,7 @@ class DescribeQuestion(Question):
         }
 
     def read(self, tally: Tally) -> list[Reading]:
-        means, level, controlled = self.averages(tally)
+        means, level, improved = self.averages(tally)
         readings = []
         for *moments, shape in self._each:
             _, verdict = shape.read(means, tally, level)
@@ -91,7 +91,7 @@ class DescribeQuestion(Question):
 
             fields, ends = self._spread(shape, binned, quantile, level)
             parts = [tracker.read(means, tally, level) for tracker in moments]
-            parts = [(controlled(x), flaw) for x, flaw in parts]
+            parts = [(improved(x), flaw) for x, flaw in parts]
             fields |= _moments(parts, level)
             (mean, mean_flaw), (_, sd_flaw) = parts
             if not mean_flaw:

@@ -53,7 +53,7 @@ class EstimateQuestion(Question):
         return dataclasses.asdict(Number(None))
 
     def read(self, tally: Tally) -> list[Reading]:
-        means, level, controlled = self.averages(tally)
+        means, level, improved = self.averages(tally)
         readings: list[Reading] = []
         base: tuple[Uncertain, Verdict | None] | None = None
         for query, trackers, paired, history in zip(
@@ -61,7 +61,7 @@ class EstimateQuestion(Question):
         ):
             parts = [tracker.read(means, tally, level) for tracker in trackers]
             verdict = gravest(verdict for _, verdict in parts)
-            estimate, flaw = _formula(query, [controlled(x) for x, _ in parts], level, verdict)
+            estimate, flaw = _formula(query, [improved(x) for x, _ in parts], level, verdict)
             verdict = verdict or flaw
             history[tally.count] = number = reported(estimate, verdict, level)
             regions = self.bench.selection.weighting.regions
@@ -74,7 +74,7 @@ class EstimateQuestion(Question):
             if base:
                 difference = linear(estimate.value - base[0].value, (1, estimate), (-1, base[0]))
                 if paired and not (direct := paired.read(means, tally, level))[1]:
-                    difference = controlled(direct[0])
+                    difference = improved(direct[0])
                 fields["difference"] = reported(difference, gravest([verdict, base[1]]), level)
             base = base or (estimate, verdict)
             shortfall = self.shortfall([(estimate.value, estimate.half_width(level))])

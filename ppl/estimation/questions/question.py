@@ -15,7 +15,7 @@ from ppl.estimation.intervals.means import Mean, Means
 from ppl.estimation.intervals.moments import MomentTracker
 from ppl.estimation.intervals.quantiles import QuantileTracker
 from ppl.estimation.intervals.tracker import Bench, Tracker
-from ppl.estimation.intervals.uncertain import Level, Uncertain, regressed
+from ppl.estimation.intervals.uncertain import Level, Uncertain, regressed, steadied
 from ppl.estimation.intervals.verdicts import Verdict
 from ppl.estimation.results import Result
 from ppl.estimation.tally import Tally
@@ -75,12 +75,15 @@ class Question(abc.ABC):
         return [tracker for tracker in self.trackers if isinstance(tracker, QuantileTracker)]
 
     def averages(self, tally: Tally) -> tuple[list[Mean], Level, Callable[[Uncertain], Uncertain]]:
-        """The terms' means, the level, and a function that applies any control variates."""
+        """The terms' means, the level, and a function that improves an estimate made of them."""
         level = self.means.level(tally, self.query.confidence, len(self._controls))
         boosts = np.ones(len(self.means))
         for tracker in self.trackers:
             boosts[tracker.rows] = tracker[tracker.boost]
         means = self.means.read(tally, level, boosts)
+        selection = self.bench.selection
+        if selection.design.unit == "replicate" and not self._controls:
+            return means, level, (lambda x: x) if selection.weighting.weighted else steadied
         zeros = [self._zero(tracker, means, tally, level) for tracker in self._controls]
         return means, level, lambda estimate: regressed(estimate, [z for z in zeros if z])
 
