@@ -27,13 +27,13 @@ def run(effort):
     def rows(texts, comparable):
         base = None
         for name, text in texts.items():
-            timing = effort.sized(subject.contender(text), 0.5, first=4e6)
+            timing = effort.sized(subject.contender(text), 1, first=5e7)
             base = base or timing
             checked = [report.agreement(name, base, timing)] if comparable else []
             yield f"`{name}`", timing.ns, f"{timing.ns / base.ns:.2f}x", *checked
 
     columns = ["ns", "Against the first"]
-    text = "Nanoseconds per evaluation of {}, on all cores, in runs of about 0.5 s."
+    text = "Nanoseconds per evaluation of {}, on all cores, in runs of a second or so."
     methods = {m: workloads.model("borehole", f"estimate E[y] {m}") for m in METHODS}
     queries = {q: workloads.model("borehole", f"{q} plain") for q in ["estimate E[y]", *QUERIES]}
     samplers = {s: f"z ~ Normal(0, 1) via {s}; estimate E[z^2] plain" for s in SAMPLERS}

@@ -18,7 +18,7 @@ from ppl.estimation import worker
 from ppl.estimation.executors import Runner, in_order
 from ppl.planner.registry import Registry
 
-_BLOCKS_PER_TASK = 32
+_BLOCKS_PER_TASK = 64
 _CONNECT_SECONDS = 10.0
 _NO_WORKER_SECONDS = 20.0
 _POLL_SECONDS = 1.0

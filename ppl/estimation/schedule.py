@@ -54,7 +54,9 @@ class Schedule:
     def next(self, n: int, readings: Sequence[Reading]) -> int:
         """The total that the next round should reach: `n` itself if the query is answered."""
         if self.query.fixed:
-            return min(self._rounded(8 * n), self.limit) if 16 * n <= self.limit else self.limit
+            # An estimate goes in steps, for its chart of convergence and to refine its bins.
+            in_steps = self.query.kind == "estimate" and 16 * n <= self.limit
+            return self._rounded(8 * n) if in_steps else self.limit
         wanted = max(self._wanted(n, reading) for reading in readings)
         if not self.query.within and not self.query.samples:
             wanted = max(wanted, min(self._least, 16 * n))

@@ -12,6 +12,7 @@ from ppl.graph.node import Node, Table, Value, as_node, astype
 from ppl.graph.ops import F64, U32
 
 _BINS_PER_CELL = 64
+_IN_REGISTERS = 16
 
 
 class Grid:
@@ -19,12 +20,18 @@ class Grid:
 
     def __init__(self, bench: Bench, cells: int, value: Node, weight: Value) -> None:
         self._arguments, self.row = bench.arguments, len(bench.sinks.bins)
-        self._edges = Table(np.zeros(cells), f"edges {self.row}")
-        self._slopes = Table(np.zeros(cells), f"slopes {self.row}")
+        self._edges = edges = Table(np.zeros(cells + 1), f"edges {self.row}")
+        # A binary search. Choosing among a few edges in registers is quicker than looking one up.
         cell: Value = as_node(0, U32)
+        near: list[Value] = [edges[k] for k in range(0, cells + 1, max(cells // _IN_REGISTERS, 1))]
         for step in (cells >> shift for shift in range(1, cells.bit_length())):
-            cell = np.where(value >= self._edges[cell + step], cell + step, cell)
-        offset = (value - self._edges[cell]) * self._slopes[cell]
+            if len(near) == 2:
+                near.insert(1, edges[cell + step])
+            half = len(near) // 2
+            upper = value >= near[half]
+            near = [np.where(upper, near[half + k], near[k]) for k in range(half + 1)]
+            cell = np.where(upper, cell + step, cell)
+        offset = (value - near[0]) / (near[1] - near[0]) * _BINS_PER_CELL
         offset = np.where(offset > 0, np.minimum(offset, _BINS_PER_CELL - 1), 0.0)
         index = astype(cell, F64) * _BINS_PER_CELL + np.floor(offset)
         bench.sinks.bins.append(Bins(index, as_node(weight), value, cells * _BINS_PER_CELL))
@@ -34,10 +41,7 @@ class Grid:
         edges = np.sort(np.nan_to_num(edges))
         # A repeated edge is an atom, which gets a cell of its own.
         edges[1:] = np.where(edges[1:] == edges[:-1], np.nextafter(edges[1:], np.inf), edges[1:])
-        edges = np.maximum.accumulate(edges)
-        slopes = _BINS_PER_CELL / np.diff(edges)
-        self._arguments[str(self._edges.name)] = edges[:-1].copy()
-        self._arguments[str(self._slopes.name)] = np.where(np.isfinite(slopes), slopes, 0)
+        self._arguments[str(self._edges.name)] = np.maximum.accumulate(edges)
 
 
 class Binned:
