@@ -60,8 +60,8 @@ def outline(text):
 
 @pytest.mark.parametrize("transcript", each("console"))
 def test_transcript_matches(transcript, capsys):
-    for session in re.split(r"^\$ ", transcript, flags=re.M)[1:]:
-        command, _, shown = session.partition("\n")
+    for exchange in re.split(r"^\$ ", transcript, flags=re.M)[1:]:
+        command, _, shown = exchange.partition("\n")
         program, *words = shlex.split(command)
         assert program == "ppl"
         try:
