@@ -19,11 +19,23 @@ _RISING_FROM = {"sqrt": 0.0, "log": 0.0, "log2": 0.0, "log10": 0.0, "log1p": -1.
 
 def bounds(root: Node, known: Mapping[int, Bounds] = {}) -> Bounds:
     """The least and greatest value of `root`, given those of the nodes `known` by id."""
+    return _throughout(root, known)[root.id]
+
+
+def divisors(root: Node, known: Mapping[int, Bounds] = {}) -> list[Bounds]:
+    """The bounds of what `root` divides by, where they include zero. A `tan` counts as one."""
+    found, nodes = _throughout(root, known), order([root])
+    limits = [found.get(node.args[1].id, ANY) for node in nodes if node.op == "divide"]
+    limits += [ANY for node in nodes if node.op == "tan"]
+    return [(low, high) for low, high in limits if low <= 0 <= high]
+
+
+def _throughout(root: Node, known: Mapping[int, Bounds]) -> dict[int, Bounds]:
     found = dict(known)
     for node in order([root], lambda node: node.id not in known and node.op != "fold"):
         low, high = _step(node, [found.get(arg.id, ANY) for arg in node.args])
         found[node.id] = (low, high) if low <= high else ANY
-    return found[root.id]
+    return found
 
 
 def _step(node: Node, args: list[Bounds]) -> Bounds:

@@ -180,3 +180,9 @@ def test_a_sure_thing_under_a_rare_condition(answer):
     result = answer(f"{Z} estimate P[z > 5 | z > 6] within 1%")
     assert (result.status, result.value) == ("ok", 1)
     assert 0.99 <= result.low < 1
+
+
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_a_pole_is_heavy_tailed_even_if_a_proposal_was_sought(answer, seed):
+    result = answer("x ~ Normal(3, 1); estimate E[1 / x] importance samples 1e6", seed)
+    assert result.status == "heavy-tail"

@@ -14,9 +14,9 @@ import numpy as np
 from ppl.estimation.intervals.means import Mean, Means, Term
 from ppl.estimation.intervals.probes import Probes
 from ppl.estimation.intervals.uncertain import Level, Uncertain
-from ppl.estimation.intervals.verdicts import TailTest, Verdict, gravest
+from ppl.estimation.intervals.verdicts import POLE, TailTest, Verdict, gravest
 from ppl.estimation.tally import Sinks, Tally
-from ppl.graph.bounds import Bounds, bounds
+from ppl.graph.bounds import Bounds, bounds, divisors
 from ppl.graph.lanes import parameter
 from ppl.graph.logic import branch
 from ppl.graph.model import Statistic
@@ -188,7 +188,12 @@ class Tracker(abc.ABC):
         if verdict and verdict.status == "no-hits":
             # That the rest is unsampled goes without saying.
             verdicts = [found for found in verdicts if found and found.final]
-        return estimate, gravest([*verdicts, verdict])
+        verdict = gravest([*verdicts, verdict])
+        # A warp's weights are bounded, so if it fails on a quantity with a pole, the pole is why.
+        failed = verdict and verdict.status == "bad-weights" and self.weighting == "warp"
+        if failed and self.watched and any(map(divisors, self.statistic.values)):
+            verdict = POLE
+        return estimate, verdict
 
     def _limits(self, term: int) -> Bounds:
         settings = {

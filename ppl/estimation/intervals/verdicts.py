@@ -30,6 +30,13 @@ class Verdict:
     exists: bool = True
 
 
+POLE = Verdict(
+    "heavy-tail",
+    f"The quantity divides by something that comes near zero. {_TRIM}.",
+    final=True,
+)
+
+
 def gravest(verdicts: Iterable[Verdict | None]) -> Verdict | None:
     order = ["heavy-tail", "bad-weights", "not-converged", "no-hits"]
     found = [verdict for verdict in verdicts if verdict]

@@ -17,11 +17,11 @@ from ppl.estimation.intervals.verdicts import Verdict, gravest
 from ppl.estimation.questions.question import Lower, Question, Reading
 from ppl.estimation.results import Estimate, Number
 from ppl.estimation.tally import Tally
-from ppl.graph.bounds import bounds
+from ppl.graph.bounds import divisors
 from ppl.graph.lanes import SAMPLE
 from ppl.graph.model import Query, Statistic, statistic
 from ppl.graph.node import Table
-from ppl.graph.walk import order, substitute
+from ppl.graph.walk import substitute
 
 
 class EstimateQuestion(Question):
@@ -130,5 +130,4 @@ def _formula(
 
 def _has_pole(query: Query, ends: Sequence[tuple[float, float]]) -> bool:
     known = {statistic(k).id: interval for k, interval in enumerate(ends)}
-    divisors = [bounds(n.args[1], known) for n in order([query.formula]) if n.op == "divide"]
-    return any(-math.inf < low <= 0 <= high < math.inf for low, high in divisors)
+    return any(math.isfinite(high - low) for low, high in divisors(query.formula, known))
