@@ -78,7 +78,7 @@ def test_sample_gives_every_random_name(model):
         "y": (10_000,),
     }
     assert (draws["y"] == 2 * draws["x"]).all() and (draws["s"][:, 0] == draws["x"]).all()
-    assert stats.kstest(draws["x"], "norm", (1, 2)).pvalue > 1e-6
+    assert stats.kstest(draws["x"], stats.norm(1, 2).cdf).pvalue > 1e-6
 
 
 def test_sample_does_not_depend_on_its_size_threads_or_company(model):
