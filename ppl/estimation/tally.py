@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppl.backend.program import Bins, Output, Program
-from ppl.graph.lanes import GROUP_SIZE
+from ppl.backend.program import Bins, Block, Output, Program
 from ppl.graph.node import Node, Value, as_node
 from ppl.planner.methods import REPLICATES
 
@@ -40,14 +39,9 @@ class Sinks:
 
     def program(self, lower: Callable[[Sequence[Node]], list[Node]]) -> Program:
         undefined = functools.reduce(operator.or_, self.undefined_if.nodes, as_node(False))
-        parts = [self.column.nodes, self.sum.nodes, self.maximum.nodes, [undefined]]
-        parts += [list(bins[:3]) for bins in self.bins]
-        lowered = iter(lower([node for part in parts for node in part]))
-        columns, sums, maxima, (undefined,), *rest = (
-            tuple(next(lowered) for _ in part) for part in parts
-        )
-        bins = (Bins(a, b, c, old.size) for (a, b, c), old in zip(rest, self.bins, strict=True))
-        return Program(columns, sums, maxima, tuple(bins), undefined)
+        columns, sums, maxima = (tuple(r.nodes) for r in (self.column, self.sum, self.maximum))
+        drawn = Program(columns, sums, maxima, tuple(self.bins), undefined)
+        return drawn.with_roots(lower(drawn.roots))
 
 
 @dataclass(frozen=True)
@@ -61,13 +55,12 @@ class Tally:
 
     @classmethod
     def empty(cls, program: Program) -> Tally:
-        nothing = np.array([0, 0, -np.inf, -np.inf])
-        return cls(
-            np.zeros(REPLICATES, np.int64),
-            np.zeros((REPLICATES, len(program.sums))),
-            np.full((REPLICATES, len(program.maxima), GROUP_SIZE), -np.inf),
-            [np.tile(nothing, (REPLICATES, bins.size, 1)) for bins in program.bins],
+        nothing = Output.empty(program, Block(0, 0))
+        sums, maxima, *bins = (
+            np.repeat(part[None], REPLICATES, 0)
+            for part in (nothing.sums, nothing.maxima, *nothing.bins)
         )
+        return cls(np.zeros(REPLICATES, np.int64), sums, maxima, bins)
 
     @property
     def count(self) -> int:

@@ -101,6 +101,12 @@ class Problem:
         """The normal space of `variables`. Its dimension is final once `pilot` has been read."""
         return self.survey.space
 
+    def tolerance(self, value: float) -> float:
+        """The half-width that the query asks for, if its answer is `value`."""
+        query = self.query
+        relative = query.relative or query.within is None
+        return (query.within or DEFAULT_WITHIN) * (abs(value) if relative else 1.0)
+
     def draw(self, variable: Variable) -> Node:
         """The variable's value, in one pass of its loops."""
         return next(s.draws[variable] for s in self.scenarios if variable in s.draws)

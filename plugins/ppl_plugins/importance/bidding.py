@@ -85,7 +85,7 @@ def _need(problem: Problem, statistic: Statistic) -> Need | None:
         samples = _for_tail(problem, np.sort(sign * column), tail) / seen
         return Need(statistic, 0.0, tail * seen, samples) if tail * seen < rarity(problem) else None
     if len(column) < 32 and statistic.condition is not None:
-        return Need(statistic, 0.0, seen, _samples(problem, 1.0, 1.0, unknown=True) / seen)
+        return Need(statistic, 0.0, seen, _samples(problem, 1.0, 1.0) / seen)
     if len(column) < 32:
         return None
     usual = float(column[len(column) // 2])
@@ -136,14 +136,11 @@ def _for_tail(problem: Problem, rising: np.ndarray, tail: float) -> float:
     """The tail is taken as exponential beyond the pilot's greatest values."""
     top = rising[-33:]
     if len(top) < 33 or top[0] == top[-1]:
-        return _samples(problem, 1.0, 1.0, unknown=True) / tail
+        return _samples(problem, 1.0, 1.0) / tail
     excess = float((top[1:] - top[0]).mean())
     level = top[0] + excess * math.log(32 / len(rising) / tail)
     return max(_samples(problem, level, excess), _FEWEST_HITS) / tail
 
 
-def _samples(problem: Problem, mean: float, sd: float, unknown: bool = False) -> float:
-    query = problem.query
-    relative = query.within is None or query.relative or unknown
-    half_width = (query.within or DEFAULT_WITHIN) * (abs(mean) if relative else 1.0)
-    return min(_CRITICAL * sd / max(half_width, 1e-300), 1e150) ** 2
+def _samples(problem: Problem, mean: float, sd: float) -> float:
+    return min(_CRITICAL * sd / max(problem.tolerance(mean), 1e-300), 1e150) ** 2

@@ -11,7 +11,6 @@ from collections.abc import Callable
 import numpy as np
 
 from ppl.plugin import (
-    DEFAULT_WITHIN,
     WORK_PER_SECOND,
     Address,
     Point,
@@ -49,8 +48,7 @@ def leading_direction(problem: Problem) -> np.ndarray | None:
     y = values[statistic.values[0].id]
     if len(z) not in _DIMENSIONS or not problem.space.complete or not 0 < y.std() < np.inf:
         return None
-    relative = query.relative or not query.within
-    tolerance = (query.within or DEFAULT_WITHIN) * (abs(y.mean()) if relative else 1)
+    tolerance = problem.tolerance(y.mean())
     needed = np.inf if query.fixed else (2 * y.std() / tolerance) ** 2
     if min(needed, query.samples or np.inf) * (work + _NORMAL_COST * len(z)) < _WORTH_IT:
         return None

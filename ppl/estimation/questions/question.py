@@ -21,7 +21,7 @@ from ppl.estimation.results import Result
 from ppl.estimation.tally import Tally
 from ppl.graph.model import Statistic
 from ppl.graph.node import Node
-from ppl.planner.problem import DEFAULT_WITHIN, Problem
+from ppl.planner.problem import Problem
 
 Lower = Callable[..., list[Node]]
 
@@ -108,10 +108,9 @@ class Question(abc.ABC):
 
     def shortfall(self, widths: Iterable[tuple[float, float]]) -> float:
         """The worst ratio of half-width to tolerance among these (value, half-width)."""
-        query, worst = self.query, 0.0
+        worst = 0.0
         for value, width in widths:
-            relative = query.relative or query.within is None
-            tolerance = (query.within or DEFAULT_WITHIN) * (abs(value) if relative else 1)
+            tolerance = self.problem.tolerance(value)
             if width != 0:
                 worst = max(worst, width / tolerance if tolerance > 0 and width > 0 else math.inf)
         return worst
