@@ -98,13 +98,13 @@ TITLES = {
     "queue": "Queue of 100 customers",
     "credit": "Credit portfolio of 100 loans",
 }
-UNTUNED = {
+LATER = {
     "project": "Schedule of 24 PERT and triangular tasks",
     "system": "System of 10 Weibull parts",
     "walk": "Walk until it leaves a band",
 }
-"""Models that were written after the kernels were tuned to the others."""
+"""Models that were written after the first eight, and tuned to in their turn."""
 
 
-def model(name: str, query: str = "estimate E[y] plain") -> str:
-    return f"{MODELS[name]}\n{query}"
+def model(name: str, query: str = "estimate E[y] plain", models: dict[str, str] = MODELS) -> str:
+    return f"{models[name]}\n{query}"

@@ -27,11 +27,15 @@ def outcomes(values, weights):
     return keep + np.arange(len(keep)), np.column_stack([values, values[other]]).ravel()
 
 
-def from_normal(law):
-    """Cubic pieces from a normal score straight to the law's value, which saves the normal cdf."""
+def from_score(law, cdf):
+    """Cubic pieces from a symmetric score straight to the law's value, which saves its `cdf`."""
     z = np.linspace(-REACH, REACH, PIECES + 1)
-    values = np.where(z < 0, law.ppf(special.ndtr(z)), law.isf(special.ndtr(-z)))
+    values = np.where(z < 0, law.ppf(cdf(z)), law.isf(cdf(-z)))
     return np.ascontiguousarray(interpolate.CubicSpline(np.arange(PIECES + 1), values).c.T)
+
+
+def from_normal(law):
+    return from_score(law, special.ndtr)
 
 
 def ziggurat(density, inverse, edge, area):

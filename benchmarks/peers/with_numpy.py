@@ -6,7 +6,8 @@ from scipy.stats import sampling
 
 from benchmarks import workloads as w
 from benchmarks.peers import tables
-from benchmarks.peers.blocks import BLOCKS, spread, threaded
+from benchmarks.peers.blocks import BLOCKS, spread
+from benchmarks.peers.numpy_tools import add_triangular, contenders, marginal, outcomes, uniform
 
 
 def weibull(rng, n):
@@ -34,12 +35,6 @@ def weibull_unuran(rng, n):
 def borehole(rng, n):
     arrays = np.empty((9, n))
 
-    def uniform(x, low, high):
-        rng.random(out=x)
-        x *= high - low
-        x += low
-        return x
-
     def draw():
         rw, g, tu, hu, tl, hl, length, kw, spare = arrays
         rng.standard_normal(out=arrays[:2])
@@ -48,14 +43,14 @@ def borehole(rng, n):
         g *= 1.0056
         g += 7.71
         g -= np.log(np.abs(rw, out=spare), out=spare)
-        np.divide(uniform(tu, 63070, 115600), uniform(tl, 63.1, 116), out=tl)
+        np.divide(uniform(rng, tu, 63070, 115600), uniform(rng, tl, 63.1, 116), out=tl)
         tl += 1
         g *= tl
         np.square(rw, out=rw)
-        rw *= uniform(kw, 9855, 12045)
-        np.multiply(uniform(length, 2240, 3360), tu, out=length)
+        rw *= uniform(rng, kw, 9855, 12045)
+        np.multiply(uniform(rng, length, 2240, 3360), tu, out=length)
         g += np.divide(length, rw, out=length)
-        np.subtract(uniform(hu, 990, 1110), uniform(hl, 700, 820), out=hu)
+        np.subtract(uniform(rng, hu, 990, 1110), uniform(rng, hl, 700, 820), out=hu)
         hu *= tu
         hu *= 2 * np.pi
         return np.divide(hu, g, out=hu)
@@ -64,17 +59,7 @@ def borehole(rng, n):
 
 
 def table(rng, n):
-    cut, pairs = tables.TABLE
-    v, y, row, moved = np.empty(n), np.empty(n), np.empty(n, np.intp), np.empty(n, bool)
-
-    def draw():
-        np.multiply(rng.random(out=v), len(cut), out=v)
-        row[:] = v
-        np.greater_equal(v, cut.take(row, out=y, mode="wrap"), out=moved)
-        np.add(np.add(row, row, out=row), moved, out=row)
-        return pairs.take(row, out=y, mode="wrap")
-
-    return draw
+    return outcomes(rng, n, *tables.TABLE)
 
 
 def table_unuran(rng, n):
@@ -88,19 +73,6 @@ def _correlated(rng, z, spare):
     z[1] += np.multiply(z[0], 0.6, out=spare)
 
 
-def _marginal(columns, t, value, spare, piece):
-    """From normal scores `t`, which are overwritten, into `value`."""
-    t += tables.REACH
-    t *= tables.PIECES / (2 * tables.REACH)
-    piece[:] = np.floor(t, out=spare)
-    t -= spare
-    columns[0].take(piece, out=value, mode="clip")
-    for coefficients in columns[1:]:
-        value *= t
-        value += coefficients.take(piece, out=spare, mode="clip")
-    return value
-
-
 def copula(rng, n):
     z, x, spare, piece = np.empty((2, n)), np.empty((2, n)), np.empty(n), np.empty(n, np.intp)
     marginals = [np.ascontiguousarray(c.T) for c in (tables.GAMMA_PIECES, tables.BETA_PIECES)]
@@ -108,7 +80,7 @@ def copula(rng, n):
     def draw():
         _correlated(rng, z, spare)
         for t, value, columns in zip(z, x, marginals, strict=True):
-            _marginal(columns, t, value, spare, piece)
+            marginal(columns, t, value, spare, piece)
         return np.multiply(*x, out=spare)
 
     return draw
@@ -196,10 +168,8 @@ def project(rng, n):
         for total, chain, perts in zip(totals, w.TASKS[:, 1::2], marginals, strict=True):
             total[:] = chain[:, 0].sum()
             for (low, mode, high), columns in zip(chain, perts, strict=True):
-                total += _marginal(columns, rng.standard_normal(out=z), value, spare, piece)
-                rng.random(out=u)
-                total += np.multiply(np.minimum(*u, out=z), high - mode, out=z)
-                total += np.multiply(np.maximum(*u, out=z), mode - low, out=z)
+                total += marginal(columns, rng.standard_normal(out=z), value, spare, piece)
+                add_triangular(rng, total, low, mode, high, u, z)
         return totals.max(axis=0, out=z)
 
     return draw
@@ -235,7 +205,7 @@ def walk(rng, n):
 
 def ways(name):
     blocks = BLOCKS if name not in ("asian", "claims", "queue", "credit") else (2**12, 2**14)
-    found = {f"blocks of {block}": threaded(globals()[name], block) for block in blocks}
+    found = contenders(globals()[name], blocks)
     if tabled := globals().get(f"{name}_unuran"):
         found["UNU.RAN"] = spread(tabled, 2**15)
     return found

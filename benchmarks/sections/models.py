@@ -2,10 +2,12 @@
 
 from statistics import geometric_mean
 
-from benchmarks import report, subject, workloads
+from benchmarks import held_out, report, subject, workloads
 from benchmarks.peers import with_jax, with_numba, with_numpy
+from benchmarks.peers.held_out import in_jax, in_numba, in_numpy
 
 PEERS = {"NumPy/SciPy": with_numpy, "Numba": with_numba, "JAX": with_jax}
+HELD_OUT_PEERS = dict(zip(PEERS, (in_numpy, in_numba, in_jax), strict=True))
 
 
 def run(effort):
@@ -18,14 +20,21 @@ def run(effort):
         columns,
         _rows(effort, workloads.TITLES),
     )
-    report.table("Models not tuned to", "The same.", columns, _rows(effort, workloads.UNTUNED))
+    report.table("Later models", "The same.", columns, _rows(effort, workloads.LATER))
+    report.table(
+        "Models not tuned to",
+        "The same, for models that are held out from the tuning of ppl.",
+        columns,
+        _rows(effort, held_out.TITLES, held_out.MODELS, HELD_OUT_PEERS),
+    )
 
 
-def _rows(effort, titles):
+def _rows(effort, titles, models=workloads.MODELS, rivals=PEERS):
     leads = []
     for name, title in titles.items():
-        ours = effort.sized(subject.contender(workloads.model(name)), 1, first=1e6, repeats=3)
-        peers = [effort.fastest(peer.ways(name), 0.5, first=1e4) for peer in PEERS.values()]
+        text = workloads.model(name, models=models)
+        ours = effort.sized(subject.contender(text), 1, first=1e6, repeats=3)
+        peers = [effort.fastest(peer.ways(name), 0.5, first=1e4) for peer in rivals.values()]
         leads.append(min(peer.ns for peer in peers) / ours.ns)
         times = [timing.ns for timing in (ours, *peers)]
         checked = report.agreement(title, ours, *peers)

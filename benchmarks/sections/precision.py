@@ -14,7 +14,7 @@ MODELS = {title: workloads.MODELS[name] for name, title in workloads.TITLES.item
         for i in 1..20 { u[i] ~ Uniform(0, 1) }
         y = 1 + sin(1000 * sum(u))""",
     "Gamma-Poisson mixture": "shape ~ Uniform(1, 5); rate ~ Gamma(shape, 0.1); y ~ Poisson(rate)",
-    workloads.UNTUNED["walk"]: workloads.MODELS["walk"],
+    workloads.LATER["walk"]: workloads.MODELS["walk"],
 }
 
 

@@ -1,0 +1,1 @@
+"""The peers of the held-out models."""
