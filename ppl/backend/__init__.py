@@ -16,7 +16,6 @@ from ppl.backend.foreign import is_foreign
 from ppl.backend.program import Bins, Block, Kernel, Output, Program
 from ppl.backend.schedule import expand
 from ppl.backend.stages import StagedKernel
-from ppl.graph.finite import without_needless_checks
 from ppl.graph.node import Node
 from ppl.graph.walk import order
 
@@ -39,8 +38,8 @@ _kernels: weakref.WeakKeyDictionary[Program, Kernel] = weakref.WeakKeyDictionary
 def load(program: Program) -> Kernel:
     """The program's kernel, which is kept for as long as the program is."""
     if program not in _kernels:
-        roots = without_needless_checks(expand(program.roots))
-        plain, calls_python = program.with_roots(roots), any(map(is_foreign, order(roots)))
+        plain = program.simplified()
+        calls_python = any(map(is_foreign, order(plain.roots)))
         _kernels[program] = StagedKernel(plain, _load_whole) if calls_python else _load_whole(plain)
     return _kernels[program]
 

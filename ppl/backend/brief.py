@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 
 from ppl.backend.evaluator import NumpyKernel
-from ppl.backend.functions import FORMULAS
+from ppl.backend.functions import ON_ARRAYS
 from ppl.backend.program import Block, Kernel, Output, Program
 from ppl.backend.schedule import Repeat, Scope, expand, schedule
 from ppl.graph.loops import is_optional
@@ -19,7 +19,7 @@ _USUAL = 6 * _CALLING + 12_000
 """A pilot and the probes of the tails, in each step."""
 
 _STEPS = {"random_bits": 60, "ndtr": 70, "ndtri": 100, "polynomial": 30, "inverted": 150}
-_ON_ARRAYS = {"inverted": 500}
+_UNTRACED = {"inverted": 500}
 """Composite operations that are not worth tracing, with the nodes that they would come to."""
 
 _RETRIES = 8
@@ -27,17 +27,16 @@ _RETRIES = 8
 
 def interpret(program: Program) -> Kernel:
     """A slow kernel that is ready at once: nothing is compiled, and SciPy is seldom imported."""
-    own = {name: FORMULAS[name] for name in ("ndtr", "ndtri")}
-    return NumpyKernel(program.with_roots(expand(program.roots, _ON_ARRAYS)), own)
+    return NumpyKernel(program.with_roots(expand(program.roots, _UNTRACED)), ON_ARRAYS)
 
 
 class BriefKernel:
     """Interprets until that has cost as much as compiling. Runs are counted, never timed."""
 
     def __init__(self, program: Program, load: Callable[[Program], Kernel]) -> None:
-        program = program.with_roots(expand(program.roots, _ON_ARRAYS))
+        program = program.with_roots(expand(program.roots, _UNTRACED))
         scope = schedule(program.roots)
-        nodes = sum(_ON_ARRAYS.get(node.op, 1) for node in scope.nodes())
+        nodes = sum(_UNTRACED.get(node.op, 1) for node in scope.nodes())
         self._program, self._load, self._spent = program, load, 0.0
         self._steps, self._budget = _steps(scope), _COMPILING + _FOR_EACH_NODE * nodes
         self._slow = interpret(program) if self._steps * _USUAL < self._budget else None

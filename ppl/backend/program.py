@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ppl.backend.schedule import expand
+from ppl.backend.simplify import simplified
 from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.node import Node, astype
 from ppl.graph.ops import F64
@@ -38,6 +39,7 @@ class Program:
     maxima: tuple[Node, ...] = ()
     bins: tuple[Bins, ...] = ()
     undefined: Node | None = None
+    is_simplified: bool = False
 
     @property
     def roots(self) -> list[Node]:
@@ -55,13 +57,19 @@ class Program:
         """The same program over other nodes, given in the order of `roots`."""
         return _assemble(self._layout, roots)
 
+    def simplified(self) -> Program:
+        """The same program, with no composite operation left and nothing provably needless."""
+        if self.is_simplified:
+            return self
+        return replace(self.with_roots(simplified(expand(self.roots))), is_simplified=True)
+
     @property
     def _layout(self) -> tuple[list[int], list[int]]:
         return [len(self.columns), len(self.sums), len(self.maxima)], [b.size for b in self.bins]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Expanded, since the receiver may not have imported the module that defines a composite.
-        return _restore, (self._layout, flatten(expand(self.roots)))
+        # The receiver may lack the module that defines a composite, or round a table otherwise.
+        return _restore, (self._layout, flatten(self.simplified().roots))
 
 
 def _assemble(layout: tuple[list[int], list[int]], roots: Sequence[Node]) -> Program:
@@ -72,7 +80,7 @@ def _assemble(layout: tuple[list[int], list[int]], roots: Sequence[Node]) -> Pro
 
 
 def _restore(layout: tuple[list[int], list[int]], flat: Flat) -> Program:
-    return _assemble(layout, unflatten(flat))
+    return replace(_assemble(layout, unflatten(flat)), is_simplified=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,6 @@ Bounds = tuple[float, float]
 ANY: Bounds = (-math.inf, math.inf)
 
 _RISING = {"exp", "expm1", "floor", "ceil", "round", "sign", "tanh", "arctan", "sinh", "ndtr"}
-_RISING |= {"minimum", "maximum", "add"}
 _SWITCHES = {"lt", "le", "eq", "minimum", "maximum", "floor", "ceil", "round", "sign", "opaque"}
 _RISING_FROM = {"sqrt": 0.0, "log": 0.0, "log2": 0.0, "log10": 0.0, "log1p": -1.0}
 
@@ -33,12 +32,13 @@ def divisors(root: Node, known: Mapping[int, Bounds] = {}) -> list[Bounds]:
 def _throughout(root: Node, known: Mapping[int, Bounds]) -> dict[int, Bounds]:
     found = dict(known)
     for node in order([root], lambda node: node.id not in known and node.op != "fold"):
-        low, high = _step(node, [found.get(arg.id, ANY) for arg in node.args])
+        low, high = interval(node, [found.get(arg.id, ANY) for arg in node.args])
         found[node.id] = (low, high) if low <= high else ANY
     return found
 
 
-def _step(node: Node, args: list[Bounds]) -> Bounds:
+def interval(node: Node, args: list[Bounds]) -> Bounds:
+    """The bounds of one node, from those of its arguments."""
     op = node.op
     if op == "const":
         return node.attr, node.attr
@@ -57,6 +57,12 @@ def _step(node: Node, args: list[Bounds]) -> Bounds:
     match op:
         case "checked":
             return a, b
+        case "add":
+            return a + c, b + d
+        case "minimum":
+            return min(a, c), min(b, d)
+        case "maximum":
+            return max(a, c), max(b, d)
         case "negative":
             return -b, -a
         case "subtract":
@@ -70,7 +76,8 @@ def _step(node: Node, args: list[Bounds]) -> Bounds:
             low, high = _product((a, b), args[1])
             return low + c, high + d
         case "divide" if c > 0 or d < 0:
-            return _product((a, b), (1 / d, 1 / c))
+            corners = [0.0 if math.isnan(x / y) else x / y for x in (a, b) for y in (c, d)]
+            return min(corners), max(corners)
         case "power" if a >= 0:
             corners = [float(apply(op, x, y)) for x in (a, b) for y in (c, d)]
             return min(corners), max(corners)
@@ -110,7 +117,7 @@ def can_jump(root: Node) -> bool:
     for node in order([root], lambda node: node.random):
         if node.op == "draw":
             law = node.attr[0].law
-            low, high = _step(node, [])
+            low, high = interval(node, [])
             if law.size is None and not law.continuous and low < high:
                 return True
         elif node.op in _SWITCHES:

@@ -41,11 +41,11 @@ class Polynomials:
 class Spline:
     """A function of a uniform, as a cubic in `folded` for each of that number's cells.
 
-    Each octave has the same power of two of cells. No value is larger than `magnitude`.
+    Each octave has the same power of two of cells. All values are within `limits`.
     """
 
-    def __init__(self, cubics: np.ndarray, magnitude: float) -> None:
-        self._cubics, self.magnitude = Polynomials(cubics), magnitude
+    def __init__(self, cubics: np.ndarray, limits: tuple[float, float]) -> None:
+        self._cubics, self.limits = Polynomials(cubics), limits
         self.table = self._cubics.table
         self.shift = 53 - (len(cubics) // (2 * OCTAVES)).bit_length()
         self.first = int(view(np.float64(LEAST_UNIFORM * SQUEEZE), U64)) >> self.shift
@@ -76,7 +76,6 @@ class Steps:
         cuts = np.arange(len(shares), dtype=np.uint64) << self.shift
         cuts += np.where(whole, 0, shares * 2.0**self.shift).astype(np.uint64)
         self.outcomes = np.column_stack([np.where(whole, before, after), before]).ravel()
-        self.magnitude = float(abs(self.outcomes).max())
         self.table = Table(np.append(self.outcomes.astype(float).view(np.uint64), cuts))
 
     def __call__(self, bits: Value) -> Value:

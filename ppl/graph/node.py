@@ -292,10 +292,6 @@ class Table:
     values: np.ndarray
     name: str | None = None
 
-    @functools.cached_property
-    def magnitude(self) -> float:
-        return float(np.abs(self.values).max(initial=0))
-
     def __getitem__(self, index: Value) -> Value:
         return apply("take", as_node(index) if self.name else index, attr=self)
 

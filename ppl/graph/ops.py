@@ -82,6 +82,8 @@ OPS: dict[str, Op] = {
     "remainder": Op(np.remainder, F64, 40),
     "minimum": Op(np.minimum, cost=2),
     "maximum": Op(np.maximum, cost=2),
+    "smaller": Op(np.minimum, F64),  # These two are for a first argument that is never NaN.
+    "larger": Op(np.maximum, F64),
     "less": Op(np.less, BOOL, ir="fcmp olt|icmp ult"),
     "less_equal": Op(np.less_equal, BOOL, ir="fcmp ole|icmp ule"),
     "equal": Op(np.equal, BOOL, ir="fcmp oeq|icmp eq"),

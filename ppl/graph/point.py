@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ppl.graph.node import Node, Value, apply, composite, special, view
+from ppl.graph.node import Node, Value, apply, composite, number, special, view
 from ppl.graph.ops import F64, U64
 
 LEAST_UNIFORM = 2.0**-53
@@ -18,6 +18,16 @@ MOST_SCORE = 8.209536151601386
 def uniform(bits: Value) -> Value:
     """The midpoint of one of 2^52 equal cells, chosen by the top 52 bits of a uint64."""
     return view(bits >> 12 | 0x3FF << 52, F64) - (1 - LEAST_UNIFORM)
+
+
+def is_mantissa(x: Node) -> bool:
+    """Whether `x` is from 1 to just under 2 by its very bits, as that inside `uniform` is."""
+    bits = x.args[0]
+    if bits.op != "bitwise_or" or number(bits.args[1]) != 0x3FF << 52:
+        return False
+    low = bits.args[0]
+    shapes = ("right_shift", 12), ("bitwise_and", (1 << 52) - 1)
+    return bool(low.args) and (low.op, number(low.args[-1])) in shapes
 
 
 @composite(cost=0)

@@ -27,9 +27,9 @@ def compiled(use, monkeypatch):
 
 
 def test_other_tables_need_no_new_code(compiled, columns):
-    columns(Table(np.zeros(3))[NUMBER] * 17.5)
+    columns(Table(np.arange(3) / 8)[NUMBER] * 17.5)
     compiled.clear()
-    assert columns(Table(np.arange(50.0))[NUMBER] * 17.5)[0, -1] == 49 * 17.5
+    assert columns(Table(np.arange(50) / 4)[NUMBER] * 17.5)[0, -1] == 49 / 4 * 17.5
     assert not compiled
 
 

@@ -12,11 +12,15 @@ import pytest
 
 from ppl import backend
 from ppl.backend import Bins, Block, Program
+from ppl.backend.facts import Analysis
+from ppl.backend.schedule import expand
+from ppl.backend.simplify import simplified
 from ppl.errors import Source, Span
 from ppl.graph import lanes, logic, lookups, loops
 from ppl.graph.node import Table, apply, as_node, astype, const, opaque, special, view
 from ppl.graph.ops import F64, U32, U64
 from ppl.graph.point import Point
+from ppl.graph.walk import order
 
 SPAN = Span(Source("", ""), 0, 0)
 GRAPHS = int(os.environ.get("PPL_FUZZ", "12"))
@@ -36,7 +40,7 @@ class Grower:
         self.words = Table(np.arange(self.random.randint(1, 70), dtype=np.uint32) * 77777777)
         rng = np.random.default_rng(seed)
         self.steps = lookups.Steps(rng.choice([0, 0.3, 0.9, 1], 8), *rng.random((2, 8)))
-        self.spline = lookups.Spline(rng.random((8 * lookups.OCTAVES, 4)) * [1, 0, 0, 0], 1)
+        self.spline = lookups.Spline(rng.random((8 * lookups.OCTAVES, 4)) * [1, 0, 0, 0], (0, 1))
         self.rows = [lookups.Polynomials(rng.integers(-3, 4, (6, n)) * 1.0) for n in (4, 8)]
 
     def grow(self, pool, size, passes=()):
@@ -142,6 +146,44 @@ class Grower:
         ]
 
 
+class Bounded(Grower):
+    """Starts from values of known range, and has functions that can leave their domains."""
+
+    def unary(self, pool, passes):
+        more = [np.exp, np.log, np.sqrt, np.log1p, np.sin, np.tanh, np.square, special.ndtr]
+        return [self.random.choice([*UNARY, *more, np.floor, np.ceil])(self.pick(pool))]
+
+    def binary(self, pool, passes):
+        more = [np.divide, lambda a, b: np.power(abs(a), b), logic.le, lambda a, b: b * b - a]
+        x, y = self.pick(pool), self.pick(pool)
+        # Sums lose the sign of a zero, which simplifying does not keep.
+        return [self.random.choice([*BINARY, *more])(x, np.where(y == 0, 0.0, y))]
+
+    def take(self, pool, passes):
+        return [self.table[self.pick(pool)]]
+
+    bits = packed = binary
+
+
+def test_simplifying_keeps_every_value_and_proves_nothing_false():
+    before = after = 0
+    for seed in range(0, 100 * GRAPHS, 4):
+        grower = Bounded(seed)
+        (x,) = grower.draw([const(1.0)], ())
+        roots = expand(grower.grow([x, np.floor(x), x * 1e308], 10))
+        simpler, facts = simplified(roots), Analysis(roots).facts
+        got, expected = (backend.evaluate(r, {"seed": seed}, 64) for r in (simpler, roots))
+        np.testing.assert_allclose(got, expected, 1e-11, 1e-300, err_msg=f"graph {seed}")
+        for root, values in zip(roots, got, strict=True):
+            low, high, defined, whole = facts[root.id]
+            known = values[~np.isnan(values)]
+            assert np.all((low <= known) & (known <= high)), f"graph {seed}"
+            assert not defined or len(known) == len(values), f"graph {seed}"
+            assert not whole or np.all(known == np.floor(known)), f"graph {seed}"
+        before, after = before + len(order(roots)), after + len(order(simpler))
+    assert after < 0.95 * before
+
+
 def wide_target():
     from ppl.backend.native import jit
 
@@ -190,6 +232,8 @@ def test_kernel_agrees_with_evaluator(use, monkeypatch, cpu, large, first, wide)
         np.testing.assert_array_equal(got.maxima, expected.maxima, f"graph {seed}")
         np.testing.assert_allclose(got.sums, expected.sums, 1e-12, 1e-7)
         np.testing.assert_allclose(got.bins[0], expected.bins[0], 1e-9, 1e-7)
+        as_written = backend.interpret(program).run(block)
+        np.testing.assert_array_equal(got.columns, as_written.columns, f"graph {seed}")
         assert got.work == expected.work, f"graph {seed}"
 
 
@@ -209,7 +253,6 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
     use("host")
     from ppl.backend.functions import FORMULAS
     from ppl.backend.native import ir, jit, library, source
-    from ppl.backend.schedule import expand
 
     target, units = jit.Target(triple, cpu, features), {}
     routines = [

@@ -35,3 +35,6 @@ FORMULAS: dict[str, Callable[..., Value]] = {
     "ndtri_tail": special.ndtri_tail,
     "gammaln": special.gammaln,
 }
+
+ON_ARRAYS = {name: FORMULAS[name] for name in ("ndtr", "ndtri")}
+"""The formulas that also take arrays, and so save importing SciPy."""

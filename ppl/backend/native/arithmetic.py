@@ -65,6 +65,8 @@ class Arithmetic:
                 return f.negation(differ) if node.op == "equal" else differ
             case "minimum" | "maximum":
                 return self._extreme(node, *args)
+            case "smaller" | "larger":
+                return pick(f, "olt" if node.op == "smaller" else "ogt", *args)
             case "left_shift" | "right_shift":
                 return self._shift(node, *args)
             case "astype":

@@ -55,7 +55,7 @@ def _assign(
         region.cost += cost(step)
         for k, arg in enumerate(step.args):
             use, key = top if step.op == "partner" else region, (step.id, k)
-            optional = step.op == "where" and k and region.depth < _DEEPEST
+            optional = k and region.depth < _DEEPEST and _can_skip(step, k)
             if (step.op, k) == ("rarely", 1) or (optional and (only is None or key in only)):
                 use = region.sides[key] = Region(region, region.depth + 1)
             home[arg.id] = _common(home.get(arg.id, use), use)
@@ -64,6 +64,14 @@ def _assign(
         region.steps.reverse()
         pending.extend(region.sides.values())
     return top
+
+
+def _can_skip(step: Node, side: int) -> bool:
+    """What follows a check for NaN is needed nearly always."""
+    if step.op != "where":
+        return False
+    test = step.args[0]
+    return side == 1 or test.op != "not_equal" or test.args[0] is not test.args[1]
 
 
 def _common(a: Region, b: Region) -> Region:

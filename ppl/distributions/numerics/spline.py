@@ -32,7 +32,9 @@ def fit_spline(exact: Callable[[np.ndarray], np.ndarray]) -> Spline | None:
             values = exact(uniforms)
             cubics, excess = fit_cubics(values[places], start, width, width / start)
         if excess <= 1:
-            return Spline(cubics, 2 * abs(values).max())
+            low, high = float(values.min()), float(values.max())
+            margins = (abs(end) * 1e-3 + 1e-300 for end in (low, high))
+            return Spline(cubics, (low - next(margins), high + next(margins)))
         if not excess < (_PARTS[-1] / parts) ** 4:
             break
     return None
