@@ -23,13 +23,17 @@ def counter(i: Value, j: Value, k: Value, sample: Value) -> tuple[Value, Value]:
     return low, astype(i, U64) | astype(j, U64) << 32
 
 
-def share(low: Value, high: Value, sample: Value) -> Value:
+def place(sample: Value) -> tuple[Value, Value, Value]:
+    """Which of the four that share an output a sample is, in the form that `share` takes."""
+    return sample & 4 != 0, (sample >> 2 ^ sample) & 1 != 0, (~sample & 1) << 5
+
+
+def share(low: Value, high: Value, upper: Value, crossed: Value, shift: Value) -> Value:
     """A sample's 64 bits, from the halves of the output that it shares with three others."""
-    near: Value = np.where(sample & 4 == 0, low, high)
-    far: Value = np.where(sample & 4 == 0, high, low)
-    first = near << 32 | (near >> 32 ^ far) & 0xFFFFFFFF
-    second = near >> 32 << 32 | (far ^ far >> 32) & 0xFFFFFFFF
-    return np.where(sample & 1 == 0, first, second)
+    near: Value = np.where(upper, high, low)
+    far: Value = np.where(upper, low, high)
+    beside: Value = np.where(crossed, high, low)
+    return near << shift & 0xFFFFFFFF << 32 | (far ^ beside >> 32) & 0xFFFFFFFF
 
 
 @functools.cache
@@ -82,8 +86,8 @@ def sample_bits(key: Value, i: Value, j: Value, k: Value, sample: Value, paired:
     """The value of a `random_bits` node. Samples with one key and counter share the work."""
     low, high = counter(i, j, k, sample)
     first = low.min()
-    place: Value = slice(None)
+    own: Value = slice(None)
     if not any(map(np.ndim, (key, i, j, k))) and low.max() - first < len(low):
-        place, low = low - first, first + np.arange(low.max() - first + 1, dtype=np.uint64)
+        own, low = low - first, first + np.arange(low.max() - first + 1, dtype=np.uint64)
     low, high = encrypt(np.stack(np.broadcast_arrays(low, high)), np.reshape(key, (1, -1)))
-    return share(low[place], high[place], sample >> 1 << 1 if paired else sample)
+    return share(low[own], high[own], *place(sample >> 1 << 1 if paired else sample))

@@ -122,9 +122,9 @@ class Grower:
     def loop(self, pool, passes):
         loop = loops.Loop(
             self.random.choice(
-                [3.0, np.minimum(x := self.pick(pool), 6.0), np.where(x > 1, 2.0, 0.0), 11.0]
+                [3.0, np.minimum(3 * (x := self.pick(pool)), 19.0), np.where(x > 1, 2.0, 0.0), 11.0]
             ),
-            self.random.choice([None, SPAN]),
+            self.random.choice([None, SPAN, SPAN]),
         )
         a, b, length, array = (
             loop.carry(self.pick(pool)),
@@ -133,12 +133,15 @@ class Grower:
             loop.record(),
         )
         earlier = np.where(loop.counter > 0, loops.load(array, np.floor(loop.counter / 2)), 0.0)
+        earlier = self.random.choice([earlier, length])
         inside = self.grow([*pool, loop.counter, earlier, a, b], 4, (*passes, loop.counter))
         for state in a, b, array:
             loop.advance(state, self.pick(inside))
         loop.advance(length, length + 1)
         if self.random.random() < 0.4:
             loop.stop_when(logic.lt(self.pick(inside), self.pick(inside)))
+        if self.random.random() < 0.5:
+            return [loop.final(a), loop.final(b)]
         return [
             loop.final(a),
             loop.final(b),
@@ -167,7 +170,7 @@ class Bounded(Grower):
 
 def test_simplifying_keeps_every_value_and_proves_nothing_false():
     before = after = 0
-    for seed in range(0, 100 * GRAPHS, 4):
+    for seed in range(0, 60 * GRAPHS, 4):
         grower = Bounded(seed)
         (x,) = grower.draw([const(1.0)], ())
         roots = expand(grower.grow([x, np.floor(x), x * 1e308], 10))
@@ -260,6 +263,10 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
         "random_bits-once",
         "random_bits-ahead",
         "bits_by_lane-True",
+        "moved_random_bits-ahead",
+        "survivors",
+        "pack",
+        "scatter",
         "steps",
         "spline",
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ppl.backend.native import ahead, filling, memory, pieces, stocks
+from ppl.backend.native import ahead, filling, memory, packing, pieces, stocks
 from ppl.backend.native.arithmetic import Arithmetic
 from ppl.backend.native.branches import Region, regions
 from ppl.backend.native.frame import Deferred, Frame, Word
@@ -15,20 +15,20 @@ from ppl.backend.native.memory import Array
 from ppl.backend.native.stocks import Run
 from ppl.backend.native.totals import OUTPUT, lanes_inside, write_output
 from ppl.backend.schedule import Repeat, Step
-from ppl.graph.lanes import GROUP_SIZE
+from ppl.graph.lanes import GROUP_SIZE, SAMPLE
 from ppl.graph.loops import Slot
 from ppl.graph.node import Node, make
 from ppl.graph.ops import BOOL, F64, U32, U64
 
-_AT_EACH_USE = ("const", "sample", "group")
+AT_EACH_USE = ("const", "sample", "group")
 
 
 class Body(Arithmetic):
     """One scope, for the vector that is `offset` samples into the block.
 
-    A node's value is in `values`, in `arrays`, or `saved` in a word of the frame. `repeats` is how
-    often the loops around the scope are known to run it, or None outside any loop. If this `run` is
-    one of a series, some values are in `stocks` in the frame, at `position`.
+    A node's value is in `values`, in `arrays`, `saved` in a word of the frame, or in one of its
+    `columns`. `repeats` is how often the loops around the scope are known to run it, or None
+    outside any loop. If this `run` is one of a series, some values are in `stocks`, at `position`.
     """
 
     def __init__(
@@ -44,6 +44,7 @@ class Body(Arithmetic):
         self.arrays: dict[int, Array] = {}
         self.saved: dict[int, int] = {}
         self.stocks: dict[int, int] = {}
+        self.columns: dict[int, int] = {}
         self._run, self.position = run, literal(0)
         self._slots: Mapping[Slot, Reg | Array] = {}
         self._finals: dict[int, Mapping[Slot, Reg | Array]] = {}
@@ -64,7 +65,7 @@ class Body(Arithmetic):
     ) -> Body:
         """The scope of one pass of a loop. Without `active`, its lanes are this scope's."""
         inner = Body(self.frame, self.offset, active or self._mask, repeats, run)
-        inner._slots = slots
+        inner._slots, inner.columns = slots, self.columns
         for node in loop.body.captured:
             if node.id in self.arrays:
                 inner.arrays[node.id] = self.arrays[node.id]
@@ -78,6 +79,7 @@ class Body(Arithmetic):
         """Another part of this scope, which shares only what is in the frame."""
         body = Body(frame, offset, run=run)
         body.arrays, body.saved, body.stocks = self.arrays, self.saved, self.stocks
+        body.columns = self.columns
         return body
 
     def write(self, steps: Sequence[Step], roots: Sequence[Node]) -> None:
@@ -111,7 +113,10 @@ class Body(Arithmetic):
             self.frame.write(self.saved[node.id], self.f.splat(self.values.pop(node.id), width))
 
     def value(self, node: Node) -> Reg:
-        if node.op in _AT_EACH_USE:
+        if node.id in self.columns:
+            x = packing.read(self.frame, self.columns[node.id], self.offset, node.dtype)
+            return x if node.varying else self.f.lane(x, 0)
+        if node.op in AT_EACH_USE:
             return self.compute(node, [])
         if node.id in self.values:
             return self.values[node.id]
@@ -167,9 +172,9 @@ class Body(Arithmetic):
             case "const" if node.dtype != BOOL:
                 return frame.constant(node.attr, node.dtype)
             case "sample":
-                return f.op("add", self.first_sample(), f.lane_numbers())
+                return f.op("add", self._first_sample(), f.lane_numbers())
             case "group":
-                return f.op("udiv", self.first_sample(), GROUP_SIZE)
+                return f.op("udiv", self._first_sample(), GROUP_SIZE)
             case "parameter":
                 word = frame.layout.parameters[node.attr, node.dtype] = frame.layout.reserve()
                 return frame.read(word, node.dtype)
@@ -194,7 +199,13 @@ class Body(Arithmetic):
     def is_counter(self, node: Node) -> bool:
         return node.op == "pass" and self._run is not None and node.attr == self._run.counter
 
-    def first_sample(self) -> Reg:
+    def samples(self) -> Reg:
+        """The number of the first; or in a wave, which moves lanes, where each one's is."""
+        if SAMPLE.id in self.columns:
+            return packing.place(self.frame, self.columns[SAMPLE.id], self.offset)
+        return self._first_sample()
+
+    def _first_sample(self) -> Reg:
         return self.f.op("add", self.frame.read(Word.START), self.offset)
 
     def _width(self, node: Node) -> int:
@@ -208,27 +219,22 @@ class Body(Arithmetic):
 
     def _prepared(self, steps: Sequence[Step]) -> Iterator[Step]:
         """Without those that need no code, with packs split up, and results next to their loop."""
-        results = defaultdict(list)
-        for step in steps:
-            if isinstance(step, Node) and step.op == "result":
-                results[step.args[0].id].append(step)
-        for step in steps:
+        for step in with_results(steps):
             if isinstance(step, Repeat):
                 yield step
-                yield from (result for fold in step.folds for result in results[fold.id])
             elif step.op in ("pass", "state"):
                 self._bind(step, self._slots[step.attr])
             elif step.op == "pack":
                 self._bind(step, memory.new_array(self.frame, len(step.args), None))
                 yield from (make("put", [arg], (step.id, k)) for k, arg in enumerate(step.args))
-            elif step.op not in (*_AT_EACH_USE, "result"):
+            elif step.op not in AT_EACH_USE:
                 yield step
 
     def _write_pieces(self, parts: list[list[Step]], roots: Sequence[Node]) -> None:
         """Values pass between pieces in the frame, whose words are reused to stay cached."""
-        last_use = {a.id: k for k, part in enumerate(parts) for step in part for a in _reads(step)}
+        last_use = {a.id: k for k, part in enumerate(parts) for step in part for a in reads(step)}
         last_use.update((root.id, len(parts)) for root in roots)
-        for arg in (arg for part in parts for step in part for arg in _reads(step)):
+        for arg in (arg for part in parts for step in part for arg in reads(step)):
             self.save(arg)
         spare: list[int] = []
         released: dict[int, list[int]] = defaultdict(list)
@@ -250,11 +256,25 @@ class Body(Arithmetic):
         pieces.call(self.frame, frames, context)
 
 
+def with_results(steps: Sequence[Step]) -> Iterator[Step]:
+    """The steps, with each loop's results straight after it."""
+    results = defaultdict(list)
+    for step in steps:
+        if isinstance(step, Node) and step.op == "result":
+            results[step.args[0].id].append(step)
+    for step in steps:
+        if isinstance(step, Repeat):
+            yield step
+            yield from (result for fold in step.folds for result in results[fold.id])
+        elif step.op != "result":
+            yield step
+
+
 def _may_be_in_row(node: Node) -> bool:
     return node.op == "take" and node.varying and node.dtype != U32
 
 
-def _reads(step: Step) -> Sequence[Node]:
+def reads(step: Step) -> Sequence[Node]:
     """A row is read from its start, which is not an argument of every `take` in it."""
     if isinstance(step, Node) and _may_be_in_row(step):
         return [*step.args, memory.row_place(step.args[0])[0]]

@@ -79,4 +79,4 @@ def _later(scope: Body, first: Run, fill: Fill, runs: Reg) -> Body:
 
 
 def _address(scope: Body, bits: Node) -> list[Reg]:
-    return [*map(scope.value, bits.args[:4]), scope.first_sample()]
+    return [*map(scope.value, bits.args[:4]), scope.samples()]

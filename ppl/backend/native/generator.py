@@ -38,6 +38,46 @@ def fill_routine(f: Function, use: str) -> Reg:
     return literal(0)
 
 
+def moved_routine(f: Function, use: str) -> Reg:
+    """`fill_routine` for any samples. Unless they are in order, each needs a whole output."""
+    out, vectors, key, low, high = f.parameter(PTR), *(f.parameter(U64) for _ in range(4))
+    step, numbers = f.parameter(U64, f.lanes // 2), f.parameter(PTR)
+    samples, first = f.load(numbers, U64, f.lanes), f.op("and", f.load(numbers, U64), ~7)
+
+    def lows(samples: Reg) -> Reg:
+        return inline(f, ars.counter, [*[literal(0, U32)] * 3, samples])[0]
+
+    def in_order() -> Reg:
+        counter = f.op("or", low, lows(first)), high
+        return f.routine(f"random_bits-{use}", [out, vectors, key, *counter, step], U64, 1)
+
+    moved = f.any(f.op("icmp ne", samples, f.op("add", first, f.lane_numbers())))
+    f.leave_if(f.negation(moved), in_order)
+    # In this order, taking the halves of the outputs apart moves nothing across a register.
+    lanes = [k & ~3 | k >> 1 & 1 | k << 1 & 2 for k in range(f.lanes)]
+    own = f.shuffle(lows(samples), f.splat(literal(0)), (x for k in lanes for x in (k, f.lanes)))
+    f.store(own, counters := f.buffer("counters", 2))
+    places = inline(f, ars.place, [samples])
+    # In memory, since the rounds need the registers and LLVM would compute these in each pass.
+    held = [f.spill(f"place {k}", x) for k, x in enumerate(places)]
+    width = _width(f)
+
+    def one(place: Reg, common: Reg) -> list[Reg]:
+        both = f.op(
+            "or", f.load(counters, U64, own.width), f.joined([common] * (own.width // width))
+        )
+        (both,) = _encrypt(f, [both], f.splat(key, width))
+        halves = [f.shuffle(both, both, (2 * k + half for k in lanes)) for half in (0, 1)]
+        parts = (f.load(at, x.dtype, f.lanes) for at, x in zip(held, places, strict=True))
+        f.store(inline(f, ars.share, [*halves, *parts])[0], place)
+        return [f.at(place, f.lanes), f.op("add", common, f.split(step, width)[0])]
+
+    common = f.shuffle(f.splat(low, 2), f.splat(high, 2), [0, 2] * (width // 2))
+    end = f.at(out, vectors, U64, f.lanes)
+    f.repeat([out, common], lambda place, _: f.op("icmp ult", place, end), one)
+    return literal(0)
+
+
 def _shares(f: Function, words: Reg) -> Reg:
     """`ars.share` for a whole vector of samples in order, which takes only shuffles."""
     lanes = range(words.width)
@@ -55,7 +95,7 @@ def lanes_routine(f: Function, paired: str) -> Reg:
     (both,) = _encrypt(f, [f.interleaved(low, high)], f.interleaved(key, key))
     low, high = (f.shuffle(both, both, range(half, both.width, 2)) for half in (0, 1))
     sample = f.op("and", address[-1], ~1) if paired == "True" else address[-1]
-    return inline(f, ars.share, [low, high, sample])[0]
+    return inline(f, ars.share, [low, high, *inline(f, ars.place, [sample])])[0]
 
 
 def _encrypt(f: Function, counters: Sequence[Reg], key: Reg) -> list[Reg]:

@@ -176,8 +176,14 @@ class Function:
 
     def bitmask(self, mask: Reg) -> Reg:
         """A uint64 with a bit for each lane."""
-        packed = self.emit(f"bitcast {self._bits(self.splat(mask))} to i{self.lanes}", U64)
-        return self.emit(f"zext i{self.lanes} {packed.text} to i64", U64)
+        return self._packed(self.splat(mask))
+
+    def population(self, mask: Reg) -> Reg:
+        """How many lanes are set. Without mask registers, it is quicker register by register."""
+        mask, total = self.splat(mask), literal(0)
+        for part in [mask] if self.target.mask_registers else self.split(mask, self.lanes // 4):
+            total = self.op("add", total, self.op("llvm.ctpop", self._packed(part)))
+        return total
 
     def first_bit(self, bitmask: Reg) -> Reg:
         return self.call("llvm.cttz.i64", [bitmask, literal(True, BOOL)], U64)
@@ -187,8 +193,11 @@ class Function:
             return mask
         while mask.width > self.lanes // 4 and not self.target.mask_registers:
             mask = self.op("or", *self.split(mask, mask.width // 2))
+        return self.op("icmp ne", self._packed(mask), 0)
+
+    def _packed(self, mask: Reg) -> Reg:
         packed = self.emit(f"bitcast {self._bits(mask)} to i{mask.width}", U64)
-        return self.emit(f"icmp ne i{mask.width} {packed.text}, 0", BOOL)
+        return self.emit(f"zext i{mask.width} {packed.text} to i64", U64)
 
     def _bits(self, mask: Reg) -> str:
         if mask.width == 1 or self.target.mask_registers:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 
 from ppl.backend.functions import FORMULAS
-from ppl.backend.native import generator, jit, lookups, totals
+from ppl.backend.native import generator, jit, lookups, packing, totals
 from ppl.backend.native.arithmetic import inline, keep_extreme, pick
 from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal
 from ppl.graph.ops import BOOL, F64, U32, U64
@@ -125,6 +125,7 @@ def _sort(f: Function) -> Reg:
 _ROUTINES: dict[str, Callable[..., Reg]] = {
     "scalar": _scalar,
     "random_bits": generator.fill_routine,
+    "moved_random_bits": generator.moved_routine,
     "bits_by_lane": generator.lanes_routine,
     "aes_round": generator.round_routine,
     "polynomial": lookups.polynomial_routine,
@@ -132,6 +133,9 @@ _ROUTINES: dict[str, Callable[..., Reg]] = {
     "steps": lookups.steps_routine,
     "gather": _gather,
     "gather_rows": _gather_rows,
+    "survivors": packing.survivors_routine,
+    "pack": packing.pack_routine,
+    "scatter": packing.scatter_routine,
     "cut": totals.cut_routine,
     "bin": _bin,
     "sort": _sort,

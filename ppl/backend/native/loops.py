@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 _FIRST_LENGTH = 64
 
 
+def first_states(outer: Body, loop: Repeat) -> list[Reg]:
+    carried = (state for state in loop.states.values() if state.dtype != ARRAY)
+    return [outer.f.splat(convert(outer.f, outer.value(s.initial), s.dtype)) for s in carried]
+
+
 class LoopWriter:
     """Writes `loop` into `outer`. A lane that has finished keeps its states while others go on."""
 
@@ -42,17 +47,18 @@ class LoopWriter:
 
     def write(self) -> dict[Slot, Reg | memory.Array]:
         """Gives the states after the last pass."""
-        f, outer = self._f, self._outer
-        states = [
-            f.splat(convert(f, outer.value(s.initial), s.dtype)) for s in self._carried.values()
-        ]
+        states = first_states(self._outer, self._loop)
         if not self._loop.is_counted:
-            states = self._open_ended(states)
+            _, states = self._open_ended(literal(0), literal(PASS_LIMIT + 1), states)
         elif self._count.width == 1:
             states = self._in_step(states)
         else:
-            states = self._uneven(states)
+            states = self._optional(states)
         return {**dict(zip(self._carried, states, strict=True)), **self._records}
+
+    def stint(self, first: Reg, end: Reg, states: list[Reg]) -> tuple[Reg, list[Reg]]:
+        """Makes passes from `first` up to `end`. Gives the lanes that go on, and the states."""
+        return (self._uneven if self._loop.is_counted else self._open_ended)(first, end, states)
 
     def _in_step(self, states: list[Reg]) -> list[Reg]:
         """Every lane makes the same passes, so there is no mask."""
@@ -62,28 +68,38 @@ class LoopWriter:
         self._repeats = f.op("fmul", self._repeats, passes)
         if self._outer.repeats is not None:
             self._check_nested(self._repeats)
-        states = self._counted(passes, states, lambda done: None)
-        self._account(passes, f.op("fmul", passes, self._population(self._outer.active)))
+        states = self._counted(literal(0), passes, states, lambda done: None)
+        lanes = f.population(self._outer.active)
+        self._account(passes, f.op("fmul", passes, f.cast("sitofp", lanes, F64)))
         return states
 
-    def _uneven(self, states: list[Reg]) -> list[Reg]:
-        """Each lane has its own count."""
-        f, outer, count = self._f, self._outer, self._loop.count
+    def _optional(self, states: list[Reg]) -> list[Reg]:
+        f, count = self._f, self._loop.count
 
         def passes() -> list[Reg]:
-            wanted = f.op("and", outer.active, f.op("fcmp ogt", self._count, 0))
-            counts = f.select(wanted, f.op("llvm.ceil", self._count), 0)
-            longest = self._longest(counts)
-            self._check_count(longest)
-            finals = self._counted(longest, states, lambda done: f.op("fcmp olt", done, counts))
-            self._account_for_lanes(counts)
-            return finals
+            return self._uneven(literal(0), None, states)[1]
 
-        needed = outer.values.get(count.args[0].id) if is_optional(count) else None
+        needed = self._outer.values.get(count.args[0].id) if is_optional(count) else None
         return f.when_all(f.any(needed), passes, states, rare=True) if needed else passes()
 
+    def _uneven(self, first: Reg, end: Reg | None, states: list[Reg]) -> tuple[Reg, list[Reg]]:
+        """Each lane has its own count."""
+        f = self._f
+        wanted = f.op("and", self._outer.active, f.op("fcmp ogt", self._count, 0))
+        made = counts = f.select(wanted, f.op("llvm.ceil", self._count), 0)
+        longest = self._longest(counts)
+        self._check_count(longest)
+        if end:
+            low, high = (f.cast("sitofp", passes, F64) for passes in (first, end))
+            longest = pick(f, "ogt", pick(f, "olt", longest, high), low)
+            made = pick(f, "ogt", f.op("fsub", pick(f, "olt", counts, high), low), 0)
+            wanted = f.op("fcmp ogt", counts, high)
+        states = self._counted(first, longest, states, lambda done: f.op("fcmp olt", done, counts))
+        self._account_for_lanes(made)
+        return wanted, states
+
     def _counted(
-        self, passes: Reg, states: list[Reg], mask: Callable[[Reg], Reg | None]
+        self, first: Reg, passes: Reg, states: list[Reg], mask: Callable[[Reg], Reg | None]
     ) -> list[Reg]:
         f, loop = self._f, self._loop
 
@@ -91,36 +107,36 @@ class LoopWriter:
             done = f.cast("sitofp", run.done, F64)
             return self._pass(done, mask(done), states, run)[1]
 
-        runs = literal(0), f.cast("fptosi", passes, U64)
+        runs = first, f.cast("fptosi", passes, U64)
         return stocks.repeat(f, loop.body.steps, loop.counter, runs, states, once)
 
-    def _open_ended(self, states: list[Reg]) -> list[Reg]:
+    def _open_ended(self, first: Reg, end: Reg, states: list[Reg]) -> tuple[Reg, list[Reg]]:
         """A model's own loop has stocks. A sampler's attempts are too few for them to pay."""
         f, loop = self._f, self._loop
         limited = number(loop.count) != math.inf
 
         def once(run: Run, carried: Sequence[Reg]) -> list[Reg]:
-            (active, made, *states), done = carried, f.cast("sitofp", run.done, F64)
+            (active, lanes, made, _, *states), done = carried, f.cast("sitofp", run.done, F64)
             error = functools.partial(limits.endless, loop.span, PASS_LIMIT)
             self._frame.exit_if(f.op("icmp uge", run.done, PASS_LIMIT), error)
             until, after = self._pass(done, active, states, run)
             if limited:
                 until = f.op("or", until, f.op("fcmp uge", f.op("fadd", done, 1), self._count))
-            made = f.op("fadd", made, f.select(active, literal(1, F64), 0))
-            return [f.op("and", active, f.negation(until)), made, *after]
+            active = f.op("and", active, f.negation(until))
+            return [active, f.population(active), f.op("add", made, lanes), done, *after]
 
-        active = f.op("and", self._outer.active, f.op("fcmp ogt", self._count, 0))
-        _, made, *states = stocks.repeat(
+        active = f.splat(f.op("and", self._outer.active, f.op("fcmp ogt", self._count, 0)))
+        active, _, made, last, *states = stocks.repeat(
             f,
             loop.body.steps if loop.span else [],
             loop.counter,
-            (literal(0), literal(PASS_LIMIT + 1)),
-            [f.splat(active), f.splat(literal(0, F64)), *states],
+            (first, end),
+            [active, f.population(active), literal(0), literal(-1, F64), *states],
             once,
-            lambda carried: f.any(carried[0]),
+            lambda carried: f.op("icmp ne", carried[1], 0),
         )
-        self._account_for_lanes(made)
-        return states
+        self._account(f.op("fadd", last, 1), f.cast("sitofp", made, F64))
+        return active, states
 
     def _pass(
         self, done: Reg, mask: Reg | None, states: Sequence[Reg], run: Run
@@ -161,7 +177,3 @@ class LoopWriter:
     def _check_nested(self, passes: Reg) -> None:
         error = functools.partial(limits.too_nested, self._loop.span, limits.NESTED_PASS_LIMIT)
         self._frame.exit_if(self._f.op("fcmp ogt", passes, limits.NESTED_PASS_LIMIT), error)
-
-    def _population(self, mask: Reg) -> Reg:
-        f = self._f
-        return f.cast("sitofp", f.op("llvm.ctpop", f.bitmask(mask)), F64)

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from ppl.backend.native import stocks
 from ppl.backend.native.arithmetic import ALL_LANES
 from ppl.backend.native.body import Body
 from ppl.backend.native.frame import FINISHED, Frame, Layout, Word
 from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal
 from ppl.backend.native.jit import Target
-from ppl.backend.native.stocks import Run
+from ppl.backend.native.packing import STRETCH
+from ppl.backend.native.stretches import write_stretch
 from ppl.backend.native.totals import OUTPUT, Totals, outputs
 from ppl.backend.program import Program
 from ppl.backend.schedule import Step, schedule
 from ppl.graph.node import Node
 from ppl.graph.ops import F64
-
-_RUN = 4096
-"""Sums are added up over this many samples, then added to the block's, to limit their rounding."""
 
 
 class Source(NamedTuple):
@@ -40,26 +36,20 @@ def kernel_source(program: Program, target: Target) -> Source:
     saved, count = _save(frame, invariant, steps), frame.read(Word.COUNT)
     vectors = f.op("udiv", f.op("add", count, f.lanes - 1), f.lanes)
 
-    def vector(run: Run, _: Sequence[Reg]) -> list[Reg]:
-        body = Body(frame, f.op("mul", run.done, f.lanes), run=run)
-        body.saved = saved
-        frame.write(Word.INNER_PASSES, literal(0, F64))
-        body.write(steps, [])
-        return []
-
     def carry(word: Reg) -> None:
+        """A stretch's sums are added up apart from the block's, to limit their rounding."""
         recent = f.at(frame.base, word)
         total = f.at(recent, totals.sums.start - totals.recent.start)
         f.store(f.op("fadd", f.load(total, F64, f.lanes), f.load(recent, F64, f.lanes)), total)
         f.store(f.splat(literal(0, F64)), recent)
 
     def stretch(start: Reg) -> None:
-        end = f.op("llvm.umin", f.op("add", start, _RUN // f.lanes), vectors)
-        stocks.repeat(f, steps, None, (start, end), [], vector)
+        end = f.op("llvm.umin", f.op("add", start, STRETCH // f.lanes), vectors)
+        write_stretch(frame, steps, (start, end), invariant, saved)
         if program.sums:
             f.count(literal(totals.recent.start), literal(totals.recent.stop), f.lanes, carry)
 
-    f.count(literal(0), vectors, _RUN // f.lanes, stretch)
+    f.count(literal(0), vectors, STRETCH // f.lanes, stretch)
     return Source(f.unit(literal(FINISHED)), frame.layout, totals, scope.cost + program.cost)
 
 

@@ -1,0 +1,83 @@
+"""Columns, which hold a value for each sample of a stretch, and the routines that move lanes."""
+
+from __future__ import annotations
+
+from ppl.backend.native.arithmetic import convert
+from ppl.backend.native.frame import LINE, Frame
+from ppl.backend.native.ir import BYTE, PTR, Function, Reg, literal
+from ppl.graph.ops import F64, U32, U64
+
+STRETCH = 4096
+"""The samples that a kernel takes through all its steps before it starts on more."""
+
+_AT_ONCE = 4
+
+
+def new_column(frame: Frame) -> int:
+    """Its first word. Columns are staggered, so as not to compete for the same cache sets."""
+    return frame.layout.reserve(STRETCH + 9 * LINE)
+
+
+def write(frame: Frame, word: int, offset: Reg, x: Reg) -> None:
+    f = frame.f
+    f.store(f.splat(x if x.dtype == F64 else convert(f, x, U64)), place(frame, word, offset))
+
+
+def read(frame: Frame, word: int, offset: Reg, dtype: str) -> Reg:
+    f = frame.f
+    stored = f.load(place(frame, word, offset), F64 if dtype == F64 else U64, f.lanes)
+    return convert(f, stored, dtype)
+
+
+def place(frame: Frame, word: int, offset: Reg) -> Reg:
+    """Of the vector that is `offset` samples into the block."""
+    return frame.f.at(frame.address(word), frame.f.op("urem", offset, STRETCH))
+
+
+def survivors_routine(f: Function) -> Reg:
+    """Lists the lanes whose bits are set, eight at a time, and sets the masks of as many."""
+    masks, lanes, out = f.parameter(PTR), f.parameter(U64), f.parameter(PTR)
+    rows = (bytes(k for k in range(8) if byte >> k & 1).ljust(8, b"\0") for byte in range(256))
+    table = f.data("set_bits", b"".join(rows))
+
+    def some(first: Reg, found: Reg) -> list[Reg]:
+        mask = f.load(f.at(masks, f.op("udiv", first, f.lanes)), U64)
+        byte = f.op("and", f.op("lshr", mask, f.op("urem", first, f.lanes)), 255)
+        places = f.cast("zext", f.load(f.at(table, byte), BYTE, 8), U32)
+        f.store(f.op("add", places, f.cast("trunc", first, U32)), f.at(out, found, U32))
+        return [f.op("add", first, 8), f.op("add", found, f.op("llvm.ctpop", byte))]
+
+    def fill(first: Reg) -> None:
+        ones = f.op("shl", 1, f.op("llvm.umin", f.op("sub", found, first), f.lanes))
+        f.store(f.op("sub", ones, 1), f.at(masks, f.op("udiv", first, f.lanes)))
+
+    _, found = f.repeat([literal(0)] * 2, lambda first, _: f.op("icmp ult", first, lanes), some)
+    f.store(f.splat(literal(0, U32), _AT_ONCE), f.at(out, found, U32))
+    f.count(literal(0), found, f.lanes, fill)
+    return found
+
+
+def pack_routine(f: Function) -> Reg:
+    """Moves the listed lanes to the front of a column. It may read a few more of the list."""
+    column, kept, count = f.parameter(PTR), f.parameter(PTR), f.parameter(U64)
+
+    def some(first: Reg) -> None:
+        for k in range(_AT_ONCE):
+            lane = f.cast("zext", f.load(f.at(f.at(kept, first, U32), k, U32), U32), U64)
+            f.store(f.load(f.at(column, lane), U64), f.at(f.at(column, first), k))
+
+    f.count(literal(0), count, _AT_ONCE, some)
+    return literal(0)
+
+
+def scatter_routine(f: Function) -> Reg:
+    """Copies each lane of a column to its sample's place, in a block that begins at `start`."""
+    out, column, numbers = (f.parameter(PTR) for _ in range(3))
+    start, count = f.parameter(U64), f.parameter(U64)
+
+    def one(lane: Reg) -> None:
+        home = f.op("urem", f.op("sub", f.load(f.at(numbers, lane), U64), start), STRETCH)
+        f.store(f.load(f.at(column, lane), U64), f.at(out, home))
+
+    f.count(literal(0), count, 1, one)
+    return literal(0)

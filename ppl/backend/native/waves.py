@@ -1,0 +1,123 @@
+"""A model's loop of random length, run over a stretch of samples so that few lanes idle.
+
+Left to itself, a vector runs until its longest lane ends. Here every vector makes a stint of
+passes, and then the lanes that go on are packed into fewer vectors. All lanes are at the same pass,
+and each takes its sample's number with it, so no value depends on the packing.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+
+from ppl.backend.native import packing
+from ppl.backend.native.body import Body
+from ppl.backend.native.frame import Frame, Word
+from ppl.backend.native.ir import Reg, literal
+from ppl.backend.native.loops import LoopWriter, first_states
+from ppl.backend.native.packing import STRETCH
+from ppl.backend.schedule import Repeat, Scope
+from ppl.graph.lanes import SAMPLE
+from ppl.graph.loops import ARRAY, PASS_LIMIT
+from ppl.graph.node import Node
+from ppl.graph.ops import F64, U64
+
+_BY_PLACE = {"group", "take_lanes", "input", "partner"}
+_LAST_STINT = 1 << 15
+"""After this many passes each vector runs to its end, so that an endless loop soon shows itself."""
+
+
+def can_wave(loop: Repeat, invariants: Mapping[int, Node]) -> bool:
+    """Whether its lanes end at different passes, and can be moved."""
+    nodes = [*loop.args, *loop.body.nodes()]
+    return (
+        loop.span is not None
+        and (loop.count.varying or not loop.is_counted)
+        and not _has_model_loop(loop.body)
+        and all(state.dtype != ARRAY for state in loop.states.values())
+        and all(a.dtype != ARRAY and (a.varying or a.id in invariants) for a in loop.args)
+        and not any(n.op in _BY_PLACE or (n.op == "random_bits" and n.attr) for n in nodes)
+    )
+
+
+def _has_model_loop(scope: Scope) -> bool:
+    loops = (step for step in scope.steps if isinstance(step, Repeat))
+    return any(loop.span or _has_model_loop(loop.body) for loop in loops)
+
+
+class Wave:
+    """What moves with a lane is in columns of the frame. So are the `results`, by sample."""
+
+    def __init__(self, frame: Frame, loop: Repeat, results: Sequence[Node]) -> None:
+        self._frame, self._f, self.loop = frame, frame.f, loop
+        self._given = {n.id: n for n in (SAMPLE, loop.count, *loop.body.captured) if n.varying}
+        self._columns = {key: packing.new_column(frame) for key in self._given}
+        self._states = {slot: packing.new_column(frame) for slot in loop.states}
+        self._finals = {node.attr: packing.new_column(frame) for node in results}
+        self._masks = frame.layout.reserve(STRETCH // frame.f.lanes)
+        self.results = {node.id: self._finals[node.attr] for node in results}
+
+    def enter(self, body: Body) -> None:
+        """Takes in a vector, from a scope that has computed what the loop needs."""
+        values = [*map(body.value, self._given.values()), *first_states(body, self.loop)]
+        for word, value in zip(self._moving, values, strict=True):
+            packing.write(self._frame, word, body.offset, value)
+        self._f.store(self._f.bitmask(body.active), self._mask_at(body.offset))
+
+    def run(self, lanes: Reg, saved: dict[int, int]) -> None:
+        f, frame = self._f, self._frame
+        numbers = frame.address(self._columns[SAMPLE.id])
+
+        def pack(live: Reg, left: Reg) -> Reg:
+            for slot, word in self._finals.items():
+                places = [frame.address(word), frame.address(self._states[slot]), numbers]
+                f.routine("scatter", [*places, frame.read(Word.START), live], U64, 1)
+            kept = frame.address(packing.new_column(frame))
+            f.routine("survivors", [frame.address(self._masks), live, kept], U64, 1)
+            for word in self._moving:
+                f.routine("pack", [frame.address(word), kept, left], U64, 1)
+            return left
+
+        def once(done: Reg, live: Reg) -> list[Reg]:
+            size = f.op("llvm.umax", f.op("and", f.op("lshr", done, 2), ~7), 8)
+            end = f.op("add", done, f.select(f.op("icmp ult", done, 8), 4, size))
+            end = f.select(f.op("icmp ult", done, _LAST_STINT), end, PASS_LIMIT + 1)
+
+            def vector(offset: Reg, left: Reg) -> list[Reg]:
+                mask = f.load(self._mask_at(offset), U64)
+                stint = functools.partial(self._stint, offset, mask, done, end, saved)
+                mask = f.when(f.op("icmp ne", mask, 0), stint, mask, rare=False)
+                f.store(mask, self._mask_at(offset))
+                return [f.op("add", offset, f.lanes), f.op("add", left, f.op("llvm.ctpop", mask))]
+
+            _, left = f.repeat([literal(0)] * 2, lambda at, _: f.op("icmp ult", at, live), vector)
+            # Bits cost more for samples that are out of order, so a few idle lanes are cheaper.
+            sparse = f.op("icmp ult", f.op("mul", left, 8), f.op("mul", live, 5))
+            return [end, f.when(sparse, lambda: pack(live, left), live, rare=False)]
+
+        f.repeat([literal(0), lanes], lambda _, live: f.op("icmp ne", live, 0), once)
+
+    @property
+    def _moving(self) -> list[int]:
+        return [*self._columns.values(), *self._states.values()]
+
+    def _mask_at(self, offset: Reg) -> Reg:
+        f = self._f
+        vector = f.op("udiv", f.op("urem", offset, STRETCH), f.lanes)
+        return f.at(self._frame.address(self._masks), vector)
+
+    def _stint(self, offset: Reg, mask: Reg, first: Reg, end: Reg, saved: dict[int, int]) -> Reg:
+        """Runs one vector from pass `first` up to `end`. A mask has a bit for each lane."""
+        f, frame = self._f, self._frame
+        bits = f.op("and", mask, f.vector([1 << lane for lane in range(f.lanes)], U64))
+        body = Body(frame, offset, f.op("icmp ne", bits, 0))
+        body.saved, body.columns = dict(saved), self._columns
+        frame.write(Word.INNER_PASSES, literal(0, F64))
+        words, kinds = self._states.values(), self.loop.states.values()
+        states = [
+            packing.read(frame, w, offset, s.dtype) for w, s in zip(words, kinds, strict=True)
+        ]
+        going, states = LoopWriter(body, self.loop).stint(first, end, states)
+        for word, state in zip(words, states, strict=True):
+            packing.write(frame, word, offset, state)
+        return f.bitmask(going)
