@@ -49,12 +49,16 @@ def load_briefly(program: Program) -> Kernel:
     return BriefKernel(program, load)
 
 
-def warm_up() -> None:
-    """Starts compiling the routines of continuous draws, to go on while a kernel is planned."""
+def warm_up(waves: bool = False) -> None:
+    """Starts compiling the routines that most kernels need, to go on while one is planned.
+
+    `waves` adds those for a loop of random length.
+    """
     if _is_native():
         from ppl.backend.native import linking
 
-        linking.start_compiling(["random_bits-ahead", "spline", "cut"])
+        moving = ["moved_random_bits-ahead", "survivors", "pack", "scatter"]
+        linking.start_compiling(["random_bits-ahead", "spline", "steps", "cut", *moving * waves])
 
 
 def _is_native() -> bool:

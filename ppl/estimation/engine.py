@@ -33,8 +33,8 @@ def run(
     progress: Callable[[str, float], None] | None = None,
 ) -> list[Result]:
     """A result for each query in each scenario. Ctrl-C ends the run with what is known by then."""
-    if any(variable.law.continuous for variable in graph.scenarios[0].variables):
-        warm_up()
+    loops = {loop for variable in graph.scenarios[0].variables for loop in variable.loops}
+    warm_up(waves=any(loop.span and loop.is_uneven for loop in loops))
     results: dict[int, list[Result]] = {}
     positions = range(len(graph.scenarios[0].queries))
     try:

@@ -25,7 +25,7 @@ if hasattr(os, "register_at_fork"):  # A child would wait for ever for a thread 
 def start_compiling(routines: Collection[str]) -> None:
     """LLVM does not hold the GIL, so it can work on another thread. `compiled` waits for it."""
     target = jit.current_target()
-    if any((name, target) not in _routines for name in routines) and not _lock.locked():
+    if any((name, target) not in _routines for name in routines):
         threading.Thread(target=compiled, args=([], target, routines)).start()
 
 
