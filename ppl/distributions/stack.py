@@ -14,20 +14,23 @@ import numpy as np
 
 from ppl.backend import evaluate
 from ppl.distributions.formulas import Formulas
-from ppl.distributions.numerics.control import Rows, patch, traced
+from ppl.distributions.numerics.control import patch, traced
 from ppl.graph.lanes import SAMPLE
-from ppl.graph.node import Node, Table, Value, as_node, astype, fma
+from ppl.graph.lookups import Polynomials
+from ppl.graph.node import Node, Table, Value, as_node, astype
 from ppl.graph.ops import F64
 from ppl.graph.point import Point
 from ppl.graph.walk import order, substitute
 
-COST = 160
+COST = 80
 
 _MOST_ROWS = 2000
 _MOST_CELLS = 50_000
 _REACH = 8.25  # the normal score of the least uniform
-_PIECES = 24
-_TERMS = 16
+_PIECES, _TERMS = 24, 16
+_KEPT = 8
+"""Of the terms, once each piece has been divided into parts."""
+
 _TOLERANCE = 1e-11
 _NODES = np.cos(np.pi * (np.arange(_TERMS) + 0.5) / _TERMS)
 
@@ -42,12 +45,12 @@ class Stack(NamedTuple):
     def quantile(self, point: Point) -> Value:
         kind: Any = type(self.formulas)
         distinct, position = np.unique(self.shapes, axis=0, return_inverse=True)
-        rows = _polynomials(kind, tuple(map(tuple, distinct)))
-        along = (point.z + _REACH) * (_PIECES / (2 * _REACH))
+        rows, pieces = _polynomials(kind, tuple(map(tuple, distinct)))
+        along = (point.z + _REACH) * (pieces / (2 * _REACH))
         piece = np.floor(along)
-        *rest, y = rows[Table(position.ravel() * float(_PIECES))[self.counter] + piece]
-        for coefficient in reversed(rest):
-            y = fma(y, 2 * (along - piece) - 1, coefficient)
+        y = rows(
+            Table(position.ravel() * float(pieces))[self.counter] + piece, 2 * (along - piece) - 1
+        )
         held = (abs(point.z) < _REACH) & (y == y) & (self.counter < len(self.shapes))
 
         def exact(u: Value, v: Value, *shapes: Value) -> Value:
@@ -109,8 +112,10 @@ def _scale(formulas: Formulas) -> Sequence[Callable[[Value], Value]]:
 
 
 @functools.lru_cache(maxsize=32)
-def _polynomials(kind: Callable[..., Formulas], shapes: tuple[tuple[float, ...], ...]) -> Rows:
-    """A row of coefficients for each piece of each shape; NaN where they would be too rough."""
+def _polynomials(
+    kind: Callable[..., Formulas], shapes: tuple[tuple[float, ...], ...]
+) -> tuple[Polynomials, int]:
+    """A row for each part of each shape, NaN where it would be too rough; and a shape's parts."""
     width = 2 * _REACH / _PIECES
     z = width * (np.arange(_PIECES)[:, None] + (_NODES + 1) / 2) - _REACH
     *columns, z = np.broadcast_arrays(*np.array(shapes).T[:, :, None, None], z)
@@ -118,12 +123,20 @@ def _polynomials(kind: Callable[..., Formulas], shapes: tuple[tuple[float, ...],
     y = _scale(formulas)[0](formulas.quantile(Point.from_normal(z))).reshape(-1, _TERMS)
     middle = y[:, _TERMS // 2, None]
     chebyshev = np.polynomial.chebyshev
-    series = np.einsum("ij,kj", y - middle, np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1)))
+    to_series = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1))
+    series = np.einsum("ij,kj", y - middle, to_series)
     slope = (np.diff(y) / np.diff(z.reshape(y.shape)) / (1 + abs(z.reshape(y.shape)[:, 1:]))).min(1)
-    allowed = _TOLERANCE * slope + 2 * np.spacing(np.maximum(abs(middle[:, 0]), 1))
-    series[~(abs(series[:, -2:]).sum(axis=1) < allowed)] = np.nan
-    series[:, :1] += middle
-    powers = [
-        np.pad(chebyshev.cheb2poly([0] * k + [1]), (0, _TERMS - 1 - k)) for k in range(_TERMS)
-    ]
-    return Rows(np.einsum("ij,jk", series, np.array(powers)))
+    allowed = _TOLERANCE * slope[:, None] + 2 * np.spacing(np.maximum(abs(middle), 1))
+    series[~(abs(series[:, -2:]).sum(axis=1) < allowed[:, 0])] = np.nan
+    for parts in 2, 4, 8:
+        nodes = (2 * np.arange(parts)[:, None] + 1 + _NODES) / parts - 1
+        to_parts = np.einsum("kj,pjl->lpk", to_series, chebyshev.chebvander(nodes, _TERMS - 1))
+        divided = np.einsum("il,lpk->ipk", series, to_parts)
+        rough = abs(divided[..., _KEPT:]).sum(axis=2) > allowed
+        if not rough.any():
+            break
+    divided[rough] = np.nan
+    divided[..., 0] += middle
+    powers = [np.pad(chebyshev.cheb2poly([0] * k + [1]), (0, _KEPT - 1 - k)) for k in range(_KEPT)]
+    matrix = np.einsum("ipj,jk->ipk", divided[..., :_KEPT], np.array(powers))
+    return Polynomials(matrix.reshape(-1, _KEPT)), _PIECES * parts

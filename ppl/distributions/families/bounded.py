@@ -11,7 +11,7 @@ from ppl.distributions.arguments import FINITE, POSITIVE
 from ppl.distributions.distribution import Distribution, Moments
 from ppl.distributions.formulas import Formulas
 from ppl.distributions.listed import Listed
-from ppl.distributions.numerics.control import traced
+from ppl.distributions.numerics.control import patch, traced
 from ppl.distributions.percentiles import Percentile, around_mode, line
 from ppl.distributions.univariate import Form, family
 from ppl.graph.node import Value
@@ -207,11 +207,21 @@ class Peak(Ramps):
 
     def quantile(self, point: Point) -> Value:
         rise, fall, _ = self._shares
-        rising = point.u * fall < point.v * rise
+        rising = point.u < rise
         root = np.sqrt(np.where(rising, point.u * rise, point.v * fall))
-        # 1 - root, rationalised, for a ramp that comes close to the other end.
-        rest = np.where(rising, fall + point.v * rise, rise + point.u * fall) / (1 + root)
-        return self._at(rising != (rest < root), np.minimum(rest, root))
+        # A ramp that comes close to the other end would lose the digits there.
+        steep = np.minimum(rise, fall) < 1e-3
+        args = self.low, self.high, self.start, point.u, point.v
+        return patch(self._at(rising, root), steep, _steep_quantile, *args)
+
+
+def _steep_quantile(low: Value, high: Value, mode: Value, u: Value, v: Value) -> Value:
+    peak = Peak(low, high, mode, mode)
+    rise, fall, _ = peak._shares
+    rising = u * fall < v * rise
+    root = np.sqrt(np.where(rising, u * rise, v * fall))
+    rest = np.where(rising, fall + v * rise, rise + u * fall) / (1 + root)  # 1 - root
+    return peak._at(rising != (rest < root), np.minimum(rest, root))
 
 
 def _unit_triangle(mode: Value, point: Point) -> Value:
