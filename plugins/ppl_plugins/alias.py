@@ -12,19 +12,25 @@ from ppl.plugin import Context, Decline, Guarantee, Law, Offer, Steps, Value
 
 
 def ppl_sampler(law: Law) -> Offer | Decline:
-    outcomes = law.outcomes
-    if outcomes is None:
-        return Decline("needs a constant table of outcomes")
-    guarantees = Guarantee.ONE_UNIFORM | Guarantee.FIXED_UNIFORMS
-    return Offer(lambda context: draw(context, *outcomes), 45, guarantees)
+    table = law.outcomes or law.cases
+    if table is None:
+        return Decline("needs a constant table of outcomes, or a few to choose among")
+
+    def draw(context: Context) -> Value:
+        point = context.uniform()
+        return law.completed(look_up(point.bits, *table), point)
+
+    return Offer(draw, 45, Guarantee.ONE_UNIFORM | Guarantee.FIXED_UNIFORMS)
 
 
-def draw(context: Context, values: np.ndarray, probabilities: np.ndarray) -> Value:
-    possible = probabilities > 0
+def look_up(bits: Value, values: np.ndarray, probabilities: np.ndarray, row: Value = 0) -> Value:
+    rows = np.atleast_2d(probabilities)
+    possible = rows.max(axis=0) > 2.0**-64
     padding = 0, max(1 << int(possible.sum() - 1).bit_length(), 2) - possible.sum()
     values = np.pad(values[possible], padding, "edge")
-    share, alias = columns(np.pad(probabilities[possible], padding))
-    return Steps(share, values, values[alias])(context.uniform().bits)
+    rows = np.pad(rows[:, possible], ((0, 0), padding))
+    share, alias = map(np.array, zip(*map(columns, rows), strict=True))
+    return Steps(share, values, values[alias])(bits, row)
 
 
 def columns(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,8 +11,8 @@ import numpy as np
 
 from ppl.backend.functions import ON_ARRAYS
 from ppl.graph.bounds import interval
-from ppl.graph.lookups import Steps
-from ppl.graph.loops import Slot
+from ppl.graph.lookups import Choice, Steps
+from ppl.graph.loops import Loop, Slot
 from ppl.graph.node import Node, Table
 from ppl.graph.ops import BOOL, F64, OPS
 from ppl.graph.point import is_mantissa
@@ -141,9 +141,16 @@ class Analysis:
             self.listings[node.id] = listing
             return Facts.of(listing.values)
         self.listings.pop(node.id, None)
+        if node.op == "result" and self.facts[(fold := node.args[0]).args[0].id].high <= 0:
+            firsts = {state.attr: initial for state, initial, _ in Loop.states_of(fold)}
+            return self.facts[firsts[node.attr].id] if node.dtype == F64 else _NOTHING
         if node.op in _READ_SLOTS:
             return self._slots.get(node.attr, _NOTHING)
-        if node.op in ("take", "steps") and node.dtype == F64 and not _is_replaceable(node):
+        if (
+            node.op in ("take", "steps", "choice")
+            and node.dtype == F64
+            and not _is_replaceable(node)
+        ):
             return self._entries(node.attr)
         args = [self.facts[arg.id] for arg in node.args]
         if node.dtype == BOOL:
@@ -174,7 +181,7 @@ class Analysis:
         return Listing(node, low, np.arange(low, high + 1.0)) if few and node.dtype == F64 else None
 
 
-def _entries(table: Table | Steps) -> Facts:
+def _entries(table: Table | Steps | Choice) -> Facts:
     return Facts.of(table.values if isinstance(table, Table) else table.outcomes)
 
 

@@ -63,6 +63,9 @@ class _Simplifier:
         if cost <= (OPS["take"].cost if steps is None else min(2 * len(steps), _GATHERING - 1)):
             return None
         source, first, values = self._new[listing.source.id], listing.first, listing.values
+        if steps is not None and len(steps) > 4 and _is_drawn(source) and node.dtype == F64:
+            places = (source.attr.outcomes - first).astype(np.intp)
+            return source.attr.with_outcomes(values.take(places, mode="clip"))(source.args[0])
         if steps is None or 2 * len(steps) > _GATHERING:
             found = Table(values.astype(float))[source - first]
             return found != 0 if node.dtype == BOOL else found
@@ -106,6 +109,11 @@ def _result(fold: Node, slot: Slot, count: Facts) -> Value:
     runs = count.defined and count.low > 0
     like = (s for s, a, b in states if s.dtype == F64 and b is following and (runs or a is initial))
     return make("result", [fold], next(like).attr)
+
+
+def _is_drawn(source: Node) -> bool:
+    """Whether it is an outcome of a table, which may as well hold a function of it."""
+    return source.op in ("steps", "choice")
 
 
 def _steps(listing: Listing) -> list[int]:

@@ -48,6 +48,7 @@ class Variables:
         stream = _numbered(self._streams, f"{self.anchor}/{name}" if local else name)
         # A local never takes the plain name from a variable that is visible outside its loop.
         name = _numbered(self._names, name, reserved=local and word in self.top_names)
+        law = law.within(self.tracer.open)
         variable = Variable(name, stream, law, span, via, self.tracer.open, firsts, written)
         self.all.append(variable)
         self._inputs[variable] = name if local else word

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 
+from ppl.distributions.cases import CASES_COST, Cases, CaseTable
 from ppl.distributions.distribution import Distribution, Moments, Outcomes
 from ppl.errors import ModelError
+from ppl.graph.loops import Loop
 from ppl.graph.node import Node, Value, apply, number
 from ppl.graph.point import Point
 
@@ -54,18 +56,32 @@ class Law:
     parameters: Mapping[str, Any]
     bounds: tuple[Value, Value] | None = None
     size: int | None = None
+    # A table and the number that picks its row. A law that is changed by `replace` loses them.
+    _case: tuple[CaseTable, Node] | None = field(default=None, init=False)
 
     @functools.cached_property
     def operands(self) -> tuple[Node, ...]:
         """The nodes among the parameters and bounds. There are none if the law is constant."""
-        return tuple(dict.fromkeys(_nodes([*self.parameters.values(), self.bounds])))
+        return tuple(dict.fromkeys(_nodes([*self.parameters.values(), self.bounds, self._case])))
 
     def with_operands(self, operands: Sequence[Node]) -> Self:
         new = {old.id: operand for old, operand in zip(self.operands, operands, strict=True)}
         if all(new[old.id] is old for old in self.operands):
             return self
         parameters = {name: _replaced(value, new) for name, value in self.parameters.items()}
-        return replace(self, parameters=parameters, bounds=_replaced(self.bounds, new))
+        law = replace(self, parameters=parameters, bounds=_replaced(self.bounds, new))
+        case = _replaced(self._case, new)
+        return law._with_case(case) if case and isinstance(case[1], Node) else law
+
+    def within(self, loops: Sequence[Loop]) -> Self:
+        """The law of a variable that is drawn inside these loops, with its `cases`, if any."""
+        table = CaseTable.of(self, loops)
+        return self._with_case((table, table.source)) if table else self
+
+    def _with_case(self, case: tuple[CaseTable, Node]) -> Self:
+        law = replace(self)
+        vars(law)["_case"] = case
+        return law
 
     def truncated(self, low: Value, high: Value) -> Self:
         raise ModelError(f"{self.family.name} has several components, and cannot be truncated")
@@ -94,9 +110,19 @@ class Law:
         return self._quietly(lambda: self.distribution.outcomes) if self.discrete else None
 
     @property
+    def cases(self) -> Cases | None:
+        """Like `outcomes`, for a law whose parameters follow from one small whole number."""
+        with np.errstate(all="ignore"):
+            return self._case and self._case[0].cases(self._case[1])
+
+    def completed(self, x: Value, point: Point) -> Value:
+        """A draw from `cases`, or for a sample that has no row there, the quantile at `point`."""
+        return self._case[0].completed(x, self._case[1], point) if self._case else x
+
+    @property
     def quantile_cost(self) -> float:
-        """About how many additions take as long as `quantile`. Asking builds no table."""
-        return float(self._quietly(lambda: self.distribution.cost))
+        """About how many additions take as long as `quantile`. Asking builds no table for it."""
+        return CASES_COST if self.cases else float(self._quietly(lambda: self.distribution.cost))
 
     def logpdf(self, x: Value) -> Value:
         """Normalised, truncation included; of the mass at a point that has one; -inf outside."""
@@ -111,6 +137,8 @@ class Law:
     def quantile(self, point: Point) -> Value:
         """The least x whose cdf reaches `point.u`: a formula, a table, or a search per sample."""
         point = replace(point, u=_operand(point.u), v=_operand(point.v))
+        if self._case and self.cases and isinstance(point.u, Node):
+            return self.completed(self._case[0].quantile(self._case[1], point), point)
         x = self._defined(lambda: self.distribution.quantile(point))
         return point.monotone(x) if self.continuous and not self.operands else x
 

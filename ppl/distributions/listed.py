@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ppl.distributions.distribution import Distribution, Moments, Outcomes
-from ppl.distributions.numerics.control import Rows, above, patch, rank, traced
-from ppl.distributions.numerics.search import TIE
+from ppl.distributions.numerics.control import above, rank, traced
+from ppl.distributions.numerics.guide import Guide, is_past, thresholds
 from ppl.graph import loops
+from ppl.graph.lookups import Choice
 from ppl.graph.node import Table, Value
 from ppl.graph.point import Point
 
 _MOST_COMPARED = 10
-_CACHED_CELLS = 1 << 16
 _MOST_UNROLLED = 12
 
 
@@ -26,8 +26,9 @@ class Listed(Distribution):
     continuous = False
 
     def __init__(self, values: Value, weights: Value, log_unit: float = 0.0) -> None:
-        weights = np.asarray(weights, float)
-        values, position = np.unique(np.asarray(values, float), return_inverse=True)
+        values, weights = np.asarray(values, float), np.asarray(weights, float)
+        self._equals = values if weights.min() == weights.max() and len(values) > 4 else None
+        values, position = np.unique(values, return_inverse=True)
         mass = np.bincount(position, weights / weights.max())
         self.log_total = float(log_unit + np.log(weights.max()) + np.log(mass.sum()))
         mass = mass / mass.sum()
@@ -40,6 +41,8 @@ class Listed(Distribution):
 
     @property
     def cost(self) -> float:
+        if self._equals is not None:
+            return 10
         return 2 * len(self._values) if len(self._values) <= _MOST_COMPARED else 34
 
     @property
@@ -58,17 +61,14 @@ class Listed(Distribution):
     def quantile(self, point: Point) -> Value:
         if not traced(point.u):
             return self._search(point.u, point.v)
+        if self._equals is not None and point.is_from_bits:
+            return self._choice(point.bits)
         if len(self._values) <= _MOST_COMPARED:
             x = self._values[0]
             for threshold, value in zip(self._thresholds, self._values[1:], strict=True):
-                passed = point.u > threshold if threshold > 0 else point.v < -threshold
-                x = np.where(passed, value, x)
+                x = np.where(is_past(threshold, point.u, point.v), value, x)
             return x
-        threshold, before, after, _ = self._guide[point.u * (len(self._guide.matrix) - 1)]
-        x = np.where(np.where(threshold > 0, point.u, -point.v) > threshold, after, before)
-        if not np.isnan(self._guide.matrix).any():
-            return x
-        return patch(x, np.isnan(x), self._search, point.u, point.v)
+        return self._guide(point)
 
     def moments(self) -> Moments:
         centre = self._values[self._mass.argmax()]
@@ -96,9 +96,7 @@ class Listed(Distribution):
 
     @functools.cached_property
     def _thresholds(self) -> Value:
-        """The packed point after which each value gives way to the next."""
-        lower, upper = (tail.values[:-1] for tail in self._tails)
-        return np.where(lower < upper, lower * (1 + TIE), -upper * (1 - TIE))
+        return thresholds(self._mass)
 
     @functools.cached_property
     def _keys(self) -> tuple[Table, Table]:
@@ -112,22 +110,13 @@ class Listed(Distribution):
         return values[rank(keys, np.where(u <= v, u, -v))]
 
     @functools.cached_property
-    def _guide(self) -> Rows:
-        """Per equal cell of u, its threshold and the values on either side; NaN if it has several.
+    def _choice(self) -> Choice:
+        assert self._equals is not None
+        return Choice(np.sort(self._equals))
 
-        This is the guide table of Chen and Asau (1974), made fine enough to need no search.
-        """
-        least = 1 << len(self._values).bit_length()
-        cells = max(min(max(16 * least, 2048), _CACHED_CELLS), least)
-        places = np.where(self._thresholds > 0, self._thresholds, 1 + self._thresholds) * cells
-        counts = np.bincount(np.minimum(places, cells - 1).astype(np.intp), minlength=cells)
-        first = np.cumsum(counts) - counts
-        rows = np.zeros((cells + 1, 4))
-        rows[:-1, 0] = self._thresholds.take(first, mode="clip")
-        rows[:-1, 1], rows[:-1, 2] = self._values[first], self._values[first + counts]
-        rows[:-1][counts > 1] = np.nan
-        rows[-1] = rows[-2]  # u rounds to 1 in the far tail
-        return Rows(rows)
+    @functools.cached_property
+    def _guide(self) -> Guide:
+        return Guide(self._values, self._thresholds[None])
 
 
 class VaryingList(Distribution):
@@ -140,7 +129,7 @@ class VaryingList(Distribution):
         self._ordered = not traced(*values)
         order = np.argsort(values) if self._ordered else range(len(values))
         self._values, self._weights = [values[i] for i in order], [weights[i] for i in order]
-        self._total = sum(self._weights)
+        self._total, self.parts = sum(self._weights), [*self._values, *self._weights]
         self.support = tuple(functools.reduce(f, values) for f in (np.minimum, np.maximum))
 
     @property

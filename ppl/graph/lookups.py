@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
+
 import numpy as np
 
-from ppl.graph.node import Table, Value, apply, fma, view
+from ppl.graph.node import Table, Value, apply, astype, fma, view
 from ppl.graph.ops import U64
 from ppl.graph.point import LEAST_UNIFORM, uniform
 
@@ -67,20 +69,55 @@ def folded(bits: Value) -> Value:
 class Steps:
     """A function of 64 bits that has at most one step in each of 2, 4, 8, ... equal cells.
 
-    It is `before` over the first `shares` of a cell, and `after` over the rest.
+    It is `before` over the first `shares` of a cell, and `after` over the rest. Matrices give a
+    function for each row.
     """
 
     def __init__(self, shares: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
-        self.shift = 65 - len(shares).bit_length()
+        rows = len(np.atleast_2d(shares))
+        self._row_bits = (rows - 1).bit_length()
+        size = shares.shape[-1] << self._row_bits
+        shares, before, after = (np.resize(part, size) for part in (shares, before, after))
+        self.shift = 65 - size.bit_length()
         whole = shares >= 1
-        cuts = np.arange(len(shares), dtype=np.uint64) << self.shift
+        cuts = np.arange(size, dtype=np.uint64) << self.shift
         cuts += np.where(whole, 0, shares * 2.0**self.shift).astype(np.uint64)
         self.outcomes = np.column_stack([np.where(whole, before, after), before]).ravel()
         self.table = Table(np.append(self.outcomes.astype(float).view(np.uint64), cuts))
 
-    def __call__(self, bits: Value) -> Value:
+    def __call__(self, bits: Value, row: Value = 0.0) -> Value:
+        """Outside the rows, the result is that of an arbitrary one."""
+        if self._row_bits:
+            bits = bits >> self._row_bits | astype(row, U64) << 64 - self._row_bits
         return apply("steps", bits, attr=self)
 
     def look_up(self, bits: Value) -> Value:
         cell, cuts = bits >> self.shift, self.table.values[len(self.outcomes) :]
         return self.outcomes[2 * cell + (bits < cuts[cell])]
+
+    def with_outcomes(self, outcomes: np.ndarray) -> Steps:
+        other, cuts = copy.copy(self), self.table.values[len(outcomes) :]
+        other.outcomes, other.table = outcomes, Table(np.append(outcomes.view(np.uint64), cuts))
+        return other
+
+
+class Choice:
+    """A function of 64 bits that gives each of its `outcomes`, in turn, an equal share of them."""
+
+    def __init__(self, outcomes: np.ndarray) -> None:
+        self.outcomes, self.table = outcomes, Table(outcomes)
+
+    def __call__(self, bits: Value) -> Value:
+        return apply("choice", bits, attr=self)
+
+    def look_up(self, bits: Value) -> Value:
+        return self.outcomes[chosen(bits, len(self.outcomes))]
+
+    def with_outcomes(self, outcomes: np.ndarray) -> Choice:
+        return Choice(outcomes)
+
+
+def chosen(bits: Value, size: Value) -> Value:
+    """The floor of `size * bits / 2^64`, for a size below 2^32."""
+    size = size & 0xFFFFFFFF
+    return (bits >> 32) * size + ((bits & 0xFFFFFFFF) * size >> 32) >> 32

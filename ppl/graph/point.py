@@ -73,19 +73,19 @@ class Point:
         return cls(np.where(lower, tail, 1 + tail), np.where(lower, 1 - tail, -tail), z)
 
     @property
-    def _is_from_bits(self) -> bool:
+    def is_from_bits(self) -> bool:
         return isinstance(self.u, Node) and self.u.op == "uniform" and self.v is 1 - self.u
 
     @property
     def bits(self) -> Value:
         """A uint64 from which `from_bits` makes this point, to within 2^-52."""
-        if self._is_from_bits:
+        if self.is_from_bits:
             return self.u.args[0]
         return view(np.clip(self.u + (1 - LEAST_UNIFORM), 1.0, 2 - 2 * LEAST_UNIFORM), U64) << 12
 
     def monotone(self, x: Value) -> Value:
         """`x`, marked as a rising or falling function of this point alone: a table may give it."""
-        return monotone(x, self.u) if isinstance(x, Node) and self._is_from_bits else x
+        return monotone(x, self.u) if isinstance(x, Node) and self.is_from_bits else x
 
     @property
     def packed(self) -> Value:

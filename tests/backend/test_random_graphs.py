@@ -39,7 +39,8 @@ class Grower:
         self.table = Table(np.arange(self.random.randint(1, 40)) * 1.5)
         self.words = Table(np.arange(self.random.randint(1, 70), dtype=np.uint32) * 77777777)
         rng = np.random.default_rng(seed)
-        self.steps = lookups.Steps(rng.choice([0, 0.3, 0.9, 1], 8), *rng.random((2, 8)))
+        self.steps = lookups.Steps(rng.choice([0, 0.3, 0.9, 1], (3, 8)), *rng.random((2, 3, 8)))
+        self.choice = lookups.Choice(rng.integers(0, 30, 11) / 1.0)
         self.spline = lookups.Spline(rng.random((8 * lookups.OCTAVES, 4)) * [1, 0, 0, 0], (0, 1))
         self.rows = [lookups.Polynomials(rng.integers(-3, 4, (6, n)) * 1.0) for n in (4, 8)]
 
@@ -89,7 +90,7 @@ class Grower:
         other = astype(self.whole(pool, 8), U64) << 61
         bits = self.random.choice([bits, bits, bits ^ other, lanes.mix(lanes.SAMPLE), other])
         bits = self.random.choice([bits, Point.from_bits(bits).bits])
-        drawn = [self.steps(bits), self.spline(bits)]
+        drawn = [self.steps(bits, self.whole(pool, 9)), self.spline(bits), self.choice(bits)]
         row, x = (self.whole([pool[-1], *passes, 6 * drawn[0], 6 * drawn[1]], 6) for _ in "ab")
         return [self.random.choice(drawn), self.random.choice(self.rows)(row, x)]
 
@@ -268,6 +269,7 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
         "pack",
         "scatter",
         "steps",
+        "choice",
         "spline",
     ]
     for seed in 0, 1, 2:

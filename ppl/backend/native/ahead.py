@@ -20,7 +20,8 @@ from ppl.graph.walk import order
 _STRIDES = {1: (0, 1), 2: (0, 1 << 32), 3: (1 << 40, 0)}
 """What a counter's halves gain with one more of an index, by its place among a node's arguments."""
 
-_SIMPLE = {op for op, row in OPS.items() if row.cost <= 6} | {"take_lanes"}
+_OF_BITS = "spline", "steps", "choice"
+_SIMPLE = {op for op, row in OPS.items() if row.cost <= 6 and op not in _OF_BITS} | {"take_lanes"}
 _MOST_REPEATED = 50
 """The cost of the steps that lead to a stock, which the scope may have to take again itself."""
 
@@ -46,7 +47,7 @@ def is_stocked(step: Step) -> bool:
         return False
     if step.op == "random_bits":
         return step.args[4] is SAMPLE and not any(arg.varying for arg in step.args[:4])
-    return step.op in ("spline", "steps", "polynomial", "design_bits")
+    return step.op in (*_OF_BITS, "polynomial", "design_bits")
 
 
 def plan(
@@ -65,7 +66,7 @@ def plan(
     for fill in list(fills.values()):
         bits = fill.node.args[0]
         only = readers[bits.id] == 1 and bits.id not in needed
-        if only and fill.node.op in ("spline", "steps") and bits.id in fills and is_ready(bits):
+        if only and fill.node.op in _OF_BITS and bits.id in fills and is_ready(bits):
             fills[fill.node.id] = fill._replace(source=fills.pop(bits.id))
     return list(fills.values()), left[::-1]
 

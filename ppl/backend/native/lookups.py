@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ppl.backend.native.arithmetic import inline
 from ppl.backend.native.ir import PTR, Function, Reg, literal
-from ppl.graph.lookups import folded
+from ppl.graph.lookups import chosen, folded
 from ppl.graph.ops import F64, U32, U64
 
 DEPTH = 8
@@ -70,17 +72,36 @@ def spline_routine(f: Function) -> Reg:
 
 
 def steps_routine(f: Function) -> Reg:
-    """Lane by lane, which takes fewer instructions than moving the entries into vectors."""
     out, vectors, (bits, table), shift = _arguments(f)
     cuts = f.at(table, f.op("shl", 2, f.op("sub", 64, shift)))
+
+    def place(word: Reg) -> Reg:
+        cell = f.op("lshr", word, shift)
+        early = f.cast("zext", f.op("icmp ult", word, f.load(f.at(cuts, cell), U64)), U64)
+        return f.at(table, f.op("add", f.op("add", cell, cell), early))
+
+    return _by_lane(f, out, vectors, bits, place)
+
+
+def choice_routine(f: Function) -> Reg:
+    out, vectors, (bits, table), size = _arguments(f)
+    size, places = f.splat(size, _AT_ONCE), f.buffer("places", DEPTH)
+
+    def some(lane: Reg) -> None:
+        (place,) = inline(f, chosen, [f.load(f.at(bits, lane), U64, _AT_ONCE), size])
+        f.store(place, f.at(places, lane))
+
+    f.count(literal(0), f.op("mul", vectors, f.lanes), _AT_ONCE, some)
+    return _by_lane(f, out, vectors, places, lambda place: f.at(table, place))
+
+
+def _by_lane(f: Function, out: Reg, vectors: Reg, bits: Reg, place: Callable[[Reg], Reg]) -> Reg:
+    """Copies entries one at a time, which takes fewer instructions than making vectors of them."""
 
     def some(first: Reg) -> None:
         for lane in range(_AT_ONCE):
             word = f.load(f.at(f.at(bits, first), lane), U64)
-            cell = f.op("lshr", word, shift)
-            early = f.cast("zext", f.op("icmp ult", word, f.load(f.at(cuts, cell), U64)), U64)
-            outcome = f.op("add", f.op("add", cell, cell), early)
-            f.store(f.load(f.at(table, outcome), U64), f.at(f.at(out, first), lane))
+            f.store(f.load(place(word), U64), f.at(f.at(out, first), lane))
 
     f.count(literal(0), f.op("mul", vectors, f.lanes), _AT_ONCE, some)
     return literal(0)

@@ -12,10 +12,13 @@ from ppl.distributions.numerics import gamma
 from ppl.distributions.numerics.control import traced
 from ppl.distributions.numerics.search import TIE
 from ppl.distributions.univariate import family
+from ppl.graph.lookups import Choice
 from ppl.graph.node import Value, number
 from ppl.graph.point import Point
 
 _CHANCE = Check(lambda p: (p > 0) & (p <= 1), "above 0 and at most 1")
+_FEW, _MANY = 8, 4096
+"""Between these sizes, a table is no slower, and can come to hold what the draw is an index to."""
 
 
 class Count(Formulas):
@@ -188,9 +191,11 @@ class DiscreteUniform(Count):
         return (self.high - x) / self._size
 
     def quantile(self, point: Point) -> Value:
+        if point.is_from_bits and _FEW < (number(self._size) or 0) <= _MANY:
+            return Choice(self.low + np.arange(self._size))(point.bits)
         # Rounding just short sends a tie, such as 0.3 among ten values, to the lower one.
-        place = np.floor(point.u * (self._size * (1 - 2.0**-51)))
-        return np.where(point.v * self._size < 0.5, self.high, self.low + place)
+        x = self.low + np.floor(point.u * (self._size * (1 - 2.0**-51)))
+        return x if point.is_from_bits else np.where(point.v * self._size < 0.5, self.high, x)
 
     def moments(self) -> Moments:
         return self.low / 2 + self.high / 2, np.sqrt(self._size - 1) * np.sqrt(
