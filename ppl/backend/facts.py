@@ -177,7 +177,8 @@ class Analysis:
         if node.id in self.listings:
             return self.listings[node.id]
         low, high, defined, whole = self.facts[node.id]
-        few = defined and whole and high - low < _MOST_LISTED and abs(low) < 2**50
+        most = max(_MOST_LISTED, len(node.attr.outcomes) if node.op == "choice" else 0)
+        few = defined and whole and high - low < most and abs(low) < 2**50
         return Listing(node, low, np.arange(low, high + 1.0)) if few and node.dtype == F64 else None
 
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ppl.backend.facts import Analysis, Facts, Listing
+from ppl.backend.functions.powers import MODEST
 from ppl.graph.loops import Loop, Slot
 from ppl.graph.node import Node, Table, Value, apply, as_node, const, make, number
 from ppl.graph.ops import BOOL, F64, OPS
@@ -93,6 +94,8 @@ class _Simplifier:
             case "bitwise_and" | "bitwise_or" if node.dtype == BOOL:
                 decisive = node.op == "bitwise_or"
                 return decisive if decisive in map(number, args) else None
+            case "power" if b.defined and b.low >= -MODEST and b.high <= MODEST:
+                return make("modest_power", args)
             case op if op in _COMPARISONS:
                 return _compared(op, *args)
             case "result" if node.dtype == F64:

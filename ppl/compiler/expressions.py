@@ -175,11 +175,18 @@ class Expressions:
         return result
 
     def _list(self, node: tree.List, scope: Scope, law: bool) -> Array:
-        numbers = [item.value for item in node.items if isinstance(item, tree.Number)]
-        if len(numbers) == len(node.items):  # A table may be long, and this is quicker.
-            self.expanded += bool(self.expanding) * len(numbers)
-            return Numbers(self.tracer, np.array(numbers, dtype=float))
-        values = [self.value(item, scope, law) for item in node.items]
+        # A table may be long, and it is quicker to make no node of each plain number.
+        others = {
+            k: self.value(item, scope, law)
+            for k, item in enumerate(node.items)
+            if not isinstance(item, tree.Number)
+        }
+        self.expanded += bool(self.expanding) * (len(node.items) - len(others))
+        numbers = np.array([x.value if isinstance(x, tree.Number) else 0.0 for x in node.items])
+        if all(isinstance(value, Node) and value.op == "const" for value in others.values()):
+            numbers[list(others)] = [value.attr for value in others.values()]
+            return Numbers(self.tracer, numbers)
+        values = [others[k] if k in others else const(x) for k, x in enumerate(numbers)]
         for item, value in zip(node.items, values, strict=True):
             if isinstance(value, Array) and value.has_rows:
                 hint = "an array has one index, or two if it is a matrix"

@@ -102,7 +102,7 @@ OPS: dict[str, Op] = {
     "design_bits": Op(np.asarray, cost=0),  # marks bits that a kernel should compute ahead
     "take": Op(_take, cost=5),
     # The attribute of these four is of a class in `ppl.graph.lookups`.
-    "polynomial": Op(_look_up, F64, 14),
+    "polynomial": Op(_look_up, F64, 18),
     "spline": Op(_look_up, F64, 12),
     "steps": Op(_look_up, F64, 8),
     "choice": Op(_look_up, F64, 6),
@@ -113,6 +113,7 @@ OPS: dict[str, Op] = {
     "log2": Op(np.log2, F64, 25, libm="log2"),
     "log10": Op(np.log10, F64, 25, libm="log10"),
     "power": Op(np.power, F64, 60, libm="pow"),
+    "modest_power": Op(np.power, F64, 45, libm="pow"),  # for an exponent from -3 to 3
     "sin": Op(np.sin, F64, 30, libm="sin"),
     "cos": Op(np.cos, F64, 30, libm="cos"),
     "tan": Op(np.tan, F64, 45, libm="tan"),

@@ -32,9 +32,12 @@ _MONOTONE = _CHEAP | {"divide", "power", "sqrt", "exp", "expm1", "log", "log1p",
 _MONOTONE |= {"sinh", "tanh", "arctan", "ndtr"}
 _UNFIT = {"fold", "inverted", "opaque", "generated"}
 
-_LEAST_COST = OPS["spline"].cost + 10
-_LEAST_SHARE = 0.02
-"""Of a sample's work, which a table must save to be worth building, and its room in the cache."""
+_LOOKING_UP = OPS["spline"].cost
+_CROWDING = 1.0
+"""What each table adds to the cost of the next one's look-ups, as they outgrow the cache."""
+
+_LEAST_SHARE = 0.01
+"""Of a sample's work, which a table must save to be worth building."""
 
 _MOST_AT_ONCE = 12
 
@@ -53,7 +56,7 @@ class _Formula:
 
     shape: tuple[Hashable, ...]
     option: _Option = field(compare=False)
-    saving: float = field(compare=False)
+    cost: float = field(compare=False)
 
     @classmethod
     def of(cls, option: _Option) -> _Formula:
@@ -61,7 +64,7 @@ class _Formula:
         place = {part.id: k for k, part in enumerate(parts)}
         shape = tuple((n.op, n.attr, *[place.get(arg.id) for arg in n.args]) for n in parts)
         unfit = any(part.op in _UNFIT for part in parts)
-        return cls(shape, option, 0 if unfit else sum(map(cost, parts)) - _LEAST_COST)
+        return cls(shape, option, 0 if unfit else sum(map(cost, parts)))
 
 
 def tabulated(roots: Sequence[Node]) -> list[Node]:
@@ -78,14 +81,16 @@ def tabulated(roots: Sequence[Node]) -> list[Node]:
     replacements: dict[int, Node] = {}
     while waiting:
         groups = defaultdict(list)
+        savings, uses = defaultdict[_Formula, float](float), defaultdict[_Formula, float](float)
         for option, *others in waiting:
-            groups[_Formula.of(option)].append((option, others))
-        savings = {
-            formula: formula.saving * sum(weight(option.node) for option, _ in members)
-            for formula, members in groups.items()
-        }
+            formula, instead = _Formula.of(option), _Formula.of(others[-1]).cost if others else 0
+            groups[formula].append((option, others))
+            # What is within it could be one table, shared by many draws.
+            savings[formula] += (formula.cost - max(instead, _LOOKING_UP)) * weight(option.node)
+            uses[formula] += weight(option.node)
         for formula in sorted(groups, key=lambda formula: -savings[formula])[:_MOST_AT_ONCE]:
-            if savings[formula] > least:
+            crowding = _CROWDING * sum(map(bool, splines.values())) * uses[formula]
+            if savings[formula] - crowding > least:
                 splines[formula] = _spline(formula)
         waiting = []
         for formula, members in groups.items():
@@ -168,8 +173,9 @@ def _operand(step: Node) -> Node | None:
 
 def _can_turn(step: Node) -> bool:
     """Whether it is a power of its operand, such as a square or a reciprocal."""
-    by_itself = step.op == "multiply" and step.args[0] is step.args[1]
-    return by_itself or step.op == "power" or (step.op == "divide" and step.args[1].op != "const")
+    if step.op in ("power", "divide"):
+        return step.args[step.op == "divide"].op != "const"
+    return step.op == "multiply" and step.args[0] is step.args[1]
 
 
 def _is_cheap(step: Node) -> bool:

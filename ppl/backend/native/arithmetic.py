@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ppl.backend.functions.parts import ROUNDER
-from ppl.backend.functions.powers import MODEST
 from ppl.backend.native.branches import Region, regions
 from ppl.backend.native.ir import Function, Reg, literal, symbol
 from ppl.backend.schedule import Repeat, expand
@@ -108,12 +107,10 @@ class Arithmetic:
         return result if any(arg.width > 1 for arg in args) else f.lane(result, 0)
 
     def _function(self, node: Node, args: list[Reg]) -> Reg:
-        name, libm = node.op, OPS[node.op].libm
+        libm = OPS[node.op].libm
         if libm and all(arg.width == 1 for arg in args):
             return self.lane_by_lane(libm, args)
-        if name == "power" and abs(number(node.args[1]) or MODEST + 1) <= MODEST:
-            name = "modest_power"
-        return self.on_vectors(name, args, F64)
+        return self.on_vectors(node.op, args, F64)
 
     def _extreme(self, node: Node, a: Reg, b: Reg) -> Reg:
         f, least = self.f, node.op == "minimum"

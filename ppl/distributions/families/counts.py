@@ -17,7 +17,7 @@ from ppl.graph.node import Value, number
 from ppl.graph.point import Point
 
 _CHANCE = Check(lambda p: (p > 0) & (p <= 1), "above 0 and at most 1")
-_FEW, _MANY = 8, 4096
+_FEW, _MANY = 8, 1 << 15
 """Between these sizes, a table is no slower, and can come to hold what the draw is an index to."""
 
 
