@@ -23,6 +23,7 @@ from ppl.distributions.counting import count_up, log_poisson
 from ppl.distributions.joint import JointFamily
 from ppl.distributions.normals import correlated_normals, standardised
 from ppl.distributions.numerics.control import Rows
+from ppl.distributions.numerics.scores import smooth
 from ppl.errors import ModelError
 from ppl.graph.bounds import bounds
 from ppl.graph.lanes import (
@@ -114,6 +115,7 @@ __all__ = [
     "rebuild",
     "roots_of",
     "running_totals",
+    "smooth",
     "special",
     "standardised",
     "stored",

@@ -28,6 +28,7 @@ from ppl.plugin import (
     exponential,
     number,
     running_totals,
+    smooth,
     special,
     tabulate,
 )
@@ -62,28 +63,32 @@ def gaussian(context: Context, size: int, rho: Value) -> Points:
 
 
 def student(context: Context, size: int, rho: Value, df: Value) -> Points:
-    known = number(df)
-    at = None if known is None else context.uniform()
-    if known is not None and known >= 2:
-        log_chi_squared = np.log(context.draw(FAMILIES["ChiSquared"](df), at))
-    else:  # a draw with few degrees of freedom can underflow, but its logarithm cannot
-        log_chi_squared = np.log(context.draw(FAMILIES["ChiSquared"](df + 2), at))
-        log_chi_squared -= 2 / df * exponential(context.uniform())
+    gamma, log_shrinking, like = _gamma(context, df / 2)
     normal = correlated_normals(rho, size, context.uniforms)
 
-    def point(i: Value) -> Point:
-        z = normal(i)
-        tail = _student_tail(df, 2 * np.log(abs(z)) - log_chi_squared)
-        return _point(np.where(z < 0, tail, 1 - tail), np.where(z < 0, 1 - tail, tail))
+    def point(t: Value, log_unit: Value) -> Point:
+        tail = _student_tail(df, 2 * np.log(abs(t)) + log_unit)
+        return _point(np.where(t < 0, tail, 1 - tail), np.where(t < 0, 1 - tail, tail))
 
-    return point
+    if number(log_shrinking) is None:
+        return lambda i: point(normal(i), -np.log(2 * gamma) - log_shrinking)
+    quick = smooth(lambda t: point(t, -np.log(df)), like)
+    return lambda i: quick(normal(i) * np.sqrt(df / 2 / gamma))
 
 
 def clayton(context: Context, size: int, theta: Value) -> Points:
-    """Each component by its inverse given those before, which holds for a negative theta too."""
-    theta = np.where(abs(theta) < TINY, TINY, theta)
+    """Exponentials over a shared gamma variable."""
     uniform = context.uniforms(size)
+    if not (number(theta) or 0) > 0.01:
+        return _clayton_in_turn(uniform, size, theta)
+    gamma, log_shrinking, like = _gamma(context, 1 / theta)
+    point = smooth(lambda x: _from_exponential(_softplus(x) / theta), like)
+    return lambda i: point(np.log(exponential(uniform(i))) - (np.log(gamma) + log_shrinking))
 
+
+def _clayton_in_turn(uniform: Points, size: int, theta: Value) -> Points:
+    """Each component by its inverse given those before, which holds for any theta."""
+    theta = np.where(abs(theta) < TINY, TINY, theta)
     step = tabulate(size, lambda i: exponential(uniform(i)) * theta / np.maximum(1 + i * theta, 0))
     before = running_totals(size, step)
 
@@ -108,7 +113,8 @@ def gumbel(context: Context, size: int, theta: Value) -> Points:
     log_stable = alpha * log_sine(alpha, rest) - log_sine(1.0, 0.0)  # times alpha
     log_stable += rest * (log_sine(rest, alpha) - np.log(w))
     uniform = context.uniforms(size)
-    return lambda i: _from_exponential(np.exp(alpha * np.log(exponential(uniform(i))) - log_stable))
+    point = smooth(lambda x: _from_exponential(np.exp(x)), angle)
+    return lambda i: point(alpha * np.log(exponential(uniform(i))) - log_stable)
 
 
 def frank(context: Context, size: int, theta: Value) -> Points:
@@ -117,23 +123,28 @@ def frank(context: Context, size: int, theta: Value) -> Points:
     A pair with a negative theta is a pair with the positive one, and one of them mirrored.
     """
     strength = np.maximum(abs(theta), TINY)
-    x, w = strength * context.uniform().u, exponential(context.uniform())
+    first = context.uniform()
+    x, w = strength * first.u, exponential(context.uniform())
     rate = -np.where(x < 1, np.log(-np.expm1(-x)), np.log1p(-np.exp(-x)))
     log_frailty = np.where(x < 99, np.log(np.ceil(w / rate)), np.log(w) + x)
     uniform = context.uniforms(size)
     reach = -np.expm1(-strength)
 
-    def point(i: Value) -> Point:
-        log_t = np.log(exponential(uniform(i))) - log_frailty
+    def point(log_t: Value) -> Point:
         t = np.exp(log_t)
         log_gap = np.where(log_t < -40, log_t, np.log(-np.expm1(-t)))
         v = _softplus(strength + np.log(reach) + log_gap) / strength
         y = reach * np.exp(-t)
         u = np.where(y < 0.9, -np.log1p(-y) / strength, 1 - v)
-        mirrored = (theta < 0) & (i == 1)
-        return _point(np.where(mirrored, v, u), np.where(mirrored, u, v))
+        return _point(u, v)
 
-    return point
+    quick = smooth(point, first)
+
+    def member(i: Value) -> Point:
+        found = quick(np.log(exponential(uniform(i))) - log_frailty)
+        return found.mirrored(where=(theta < 0) & (i == 1))
+
+    return member
 
 
 DRAWS: dict[str, tuple[Callable[..., Points], float]] = {
@@ -143,6 +154,15 @@ DRAWS: dict[str, tuple[Callable[..., Points], float]] = {
     "GumbelCopula": (gumbel, 200),
     "FrankCopula": (frank, 350),
 }
+
+
+def _gamma(context: Context, shape: Value) -> tuple[Value, Value, Point]:
+    """A gamma draw as a number and the log of a factor, since it could underflow; and its point."""
+    known, at = number(shape), context.uniform()
+    if known is not None and known >= 1:
+        return context.draw(FAMILIES["Gamma"](shape, 1.0), at), 0.0, at
+    larger = context.draw(FAMILIES["Gamma"](shape + 1, 1.0), None if known is None else at)
+    return larger, -exponential(at if known is None else context.uniform()) / shape, at
 
 
 def _student_tail(df: Value, log_square: Value) -> Value:
@@ -163,12 +183,12 @@ def _student_tail(df: Value, log_square: Value) -> Value:
     # The incomplete beta integral, by the trapezoid rule in the logarithm of its variable.
     r = np.exp(np.arange(-80 + min(np.log(known), 0), 4, 0.2))[:, None] / (known / 2)
 
-    def smooth(c: Value) -> Value:
+    def factor(c: Value) -> Value:
         return (r * np.exp(-known / 2 * r) / np.sqrt(c * c * np.exp(-r) - np.expm1(-r))).sum(axis=0)
 
     def fitted(y: np.ndarray) -> Value:
         c = (1 + y) / (2 + k * (1 - y))
-        return smooth(c) / smooth(0.0) / 2 * (1 + k * c)
+        return factor(c) / factor(0.0) / 2 * (1 + k * c)
 
     chebyshev = np.polynomial.chebyshev
     shrink = 1 / (1 + k * c)

@@ -22,7 +22,7 @@ from ppl.errors import ModelError
 from ppl.graph.lanes import parameter
 from ppl.graph.node import Node, Value, as_node
 from ppl.graph.ops import OPS
-from ppl.graph.point import Point
+from ppl.graph.point import LEAST_UNIFORM, Point
 from ppl.graph.walk import order
 
 SEARCH_COST = 20_000
@@ -100,7 +100,7 @@ class Declared(Distribution):
             if not self.formulas.has("quantile"):
                 return solve(self, point, self._guess(point))
             return ((traced(point.u) and self._stack) or self.formulas).quantile(point)
-        if self._formula_cost <= _TABLE_FROM:
+        if self._formula_cost <= _TABLE_FROM and not self._is_quicker_by_score(point):
             return self.formulas.quantile(point)
         if self._listed:
             return self._listed.quantile(point)
@@ -114,6 +114,13 @@ class Declared(Distribution):
 
     def landmarks(self) -> Sequence[float]:
         return self._landmarks
+
+    def _is_quicker_by_score(self, point: Point) -> bool:
+        """Under a copula, a table saves the normal cdf that a closed form would need."""
+        if self.whole or not traced(point.known_z) or point.least < LEAST_UNIFORM:
+            return False
+        formula = as_node(self.formulas.quantile(Point.from_normal(parameter("z"))))
+        return any(node.op == "signed_tail" for node in order([formula])) and self._table.has_scores
 
     @functools.cached_property
     def _landmarks(self) -> list[float]:

@@ -113,5 +113,7 @@ class Point:
         u, v = (np.maximum(side, LEAST_UNIFORM) for side in (self.u, self.v))
         return Point(u, v, least=LEAST_UNIFORM)
 
-    def mirrored(self) -> Point:
-        return Point(self.v, self.u, None if self.known_z is None else -self.known_z, self.least)
+    def mirrored(self, where: Value = True) -> Point:
+        u, v = apply("where", where, self.v, self.u), apply("where", where, self.u, self.v)
+        z = None if self.known_z is None else apply("where", where, -self.known_z, self.known_z)
+        return Point(u, v, z, self.least)

@@ -8,6 +8,7 @@ import pytest
 from ppl_plugins import copula
 from scipy import stats
 
+import ppl
 from ppl.graph.lanes import SAMPLE
 from ppl.plugin import ModelError, Point, astype
 
@@ -195,3 +196,32 @@ def test_dirichlet_sums_are_beta(registry, draw, alpha, given):
         beta = stats.beta(sum(alpha[:count]), sum(alpha[count:]))
         for edge in 0.02, 0.3, 0.9:
             assert_share(x[:count].sum(axis=0) <= edge, beta.cdf(edge))
+
+
+@pytest.mark.parametrize(
+    "copula",
+    [
+        "GaussianCopula(0.5)",
+        "StudentCopula(0.5, 2)",
+        "StudentCopula(-0.3, 40)",
+        "ClaytonCopula(0.05)",
+        "ClaytonCopula(30)",
+        "GumbelCopula(1.01)",
+        "GumbelCopula(8)",
+        "FrankCopula(-3)",
+        "FrankCopula(20)",
+    ],
+)
+def test_tables_give_the_formulas_point_to_ten_digits(monkeypatch, copula):
+    text = f"x ~ Uniform(0, 1); y ~ Exponential(1); couple x, y with {copula}"
+
+    def tails():
+        drawn = ppl.compile(text).sample(200_000, seed=1)
+        return np.array([drawn["x"], 1 - drawn["x"], -np.expm1(-drawn["y"]), np.exp(-drawn["y"])])
+
+    quick = tails()
+    monkeypatch.setattr("ppl.distributions.numerics.scores._fitted", lambda z: None)
+    monkeypatch.setattr("ppl.distributions.numerics.table.InversionTable.has_scores", False)
+    exact = tails()
+    assert not np.array_equal(quick, exact)
+    np.testing.assert_allclose(quick, exact, 2e-10, 4e-16)

@@ -74,6 +74,10 @@ class InversionTable:
             return x
         return patch(x, ~(abs(z) < _REACH), lambda z: self._exact(Point.from_normal(z)), z)
 
+    @property
+    def has_scores(self) -> bool:
+        return self._by_score is not None
+
     @functools.cached_property
     def _by_tail(self) -> _TailTable:
         return _TailTable(self._exact)
