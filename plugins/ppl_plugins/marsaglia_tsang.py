@@ -91,4 +91,4 @@ def _split_gamma(context: Context, shape: Value) -> tuple[Value, Value]:
         refused = (t <= -1) | (np.log(context.uniform().u) > log_ratio)
         return ~refused, d * (1 + t) ** 3
 
-    return context.retry(attempt), np.log(context.uniform().u) / shape
+    return context.retry(attempt, limit=100), np.log(context.uniform().u) / shape

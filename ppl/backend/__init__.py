@@ -52,7 +52,7 @@ def load_briefly(program: Program) -> Kernel:
 def warm_up(waves: bool = False) -> None:
     """Starts compiling the routines that most kernels need, to go on while one is planned.
 
-    `waves` adds those for a loop of random length.
+    `waves` adds those for a loop that ends by `until`.
     """
     if _is_native():
         from ppl.backend.native import linking

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ppl.graph.ops import F64
 from ppl.graph.walk import Flat, flatten, unflatten
 
 _BIN_COST = 60
+_Layout: TypeAlias = tuple[list[int], list[int], bool]
 
 
 class Bins(NamedTuple):
@@ -31,7 +32,8 @@ class Bins(NamedTuple):
 class Program:
     """Nodes with no `draw` left in them, and outside any loop, and what to do with each.
 
-    The block ends at the first sample for which the boolean `undefined` holds.
+    The block ends at the first sample for which the boolean `undefined` holds. A program that is
+    `lasting` will run for long enough to be worth more compiling, which changes no value.
     """
 
     columns: tuple[Node, ...] = ()
@@ -39,6 +41,7 @@ class Program:
     maxima: tuple[Node, ...] = ()
     bins: tuple[Bins, ...] = ()
     undefined: Node | None = None
+    lasting: bool = False
     is_simplified: bool = False
 
     @property
@@ -64,22 +67,23 @@ class Program:
         return replace(self.with_roots(simplified(expand(self.roots))), is_simplified=True)
 
     @property
-    def _layout(self) -> tuple[list[int], list[int]]:
-        return [len(self.columns), len(self.sums), len(self.maxima)], [b.size for b in self.bins]
+    def _layout(self) -> _Layout:
+        lengths = [len(self.columns), len(self.sums), len(self.maxima)]
+        return lengths, [bins.size for bins in self.bins], self.lasting
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The receiver may lack the module that defines a composite, or round a table otherwise.
         return _restore, (self._layout, flatten(self.simplified().roots))
 
 
-def _assemble(layout: tuple[list[int], list[int]], roots: Sequence[Node]) -> Program:
+def _assemble(layout: _Layout, roots: Sequence[Node]) -> Program:
     rest = iter(roots)
     columns, sums, maxima = (tuple(next(rest) for _ in range(length)) for length in layout[0])
     bins = tuple(Bins(next(rest), next(rest), next(rest), size) for size in layout[1])
-    return Program(columns, sums, maxima, bins, next(rest, None))
+    return Program(columns, sums, maxima, bins, next(rest, None), layout[2])
 
 
-def _restore(layout: tuple[list[int], list[int]], flat: Flat) -> Program:
+def _restore(layout: _Layout, flat: Flat) -> Program:
     return replace(_assemble(layout, unflatten(flat)), is_simplified=True)
 
 

@@ -55,7 +55,9 @@ class Batch:
         self.trackers = [tracker for question in self.questions for tracker in question.trackers]
         self._attempts = {v: self._count_attempts(v) for v in self.problem.variables if v.via}
         faster = list if self.problem.rehearsal else tabulated
-        self.program = self.bench.sinks.program(lambda roots: faster(self.lower(roots)))
+        query = self.problem.query
+        samples = query.samples or (math.inf if query.within else 0)
+        self.program = self.bench.sinks.program(lambda roots: faster(self.lower(roots)), samples)
         self.tally = Tally.empty(self.program)
         self.readings: dict[Question, list[Reading]] = {}
         self.spent: dict[Question, int] = {}

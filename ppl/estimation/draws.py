@@ -49,7 +49,7 @@ def draws(
     rows = [sinks.column(node) for node in nodes]
     for node in nodes:
         sinks.undefined_if(np.isnan(node))
-    program: Program = sinks.program(plan.lower)
+    program: Program = sinks.program(plan.lower, n)
     kernel, arguments = load(program), {"seed": stable_hash(seed, "final")}
     size = max(_NUMBERS_PER_BLOCK // max(len(nodes), 1) // GROUP_SIZE, 8) * GROUP_SIZE
 

@@ -16,6 +16,7 @@ from ppl.estimation.intervals.verdicts import Verdict
 from ppl.estimation.questions.question import Question, Reading
 from ppl.estimation.results import Result
 from ppl.graph.model import Graph, Scenario
+from ppl.graph.node import number
 from ppl.planner.problem import Problem, problems
 from ppl.planner.registry import Registry, blamed_on
 from ppl.planner.selection import Selection, select
@@ -34,7 +35,7 @@ def run(
 ) -> list[Result]:
     """A result for each query in each scenario. Ctrl-C ends the run with what is known by then."""
     loops = {loop for variable in graph.scenarios[0].variables for loop in variable.loops}
-    warm_up(waves=any(loop.span and loop.is_uneven for loop in loops))
+    warm_up(waves=any(number(loop.until) != 0 for loop in loops))
     results: dict[int, list[Result]] = {}
     positions = range(len(graph.scenarios[0].queries))
     try:

@@ -13,6 +13,8 @@ from ppl.backend.program import Bins, Block, Output, Program, add_bins
 from ppl.graph.node import Node, Value, as_node
 from ppl.planner.methods import REPLICATES
 
+_LASTING = 5e6
+
 
 class _Rows:
     """Nodes, numbered, each once."""
@@ -37,10 +39,11 @@ class Sinks:
         self.undefined_if = _Rows()
         self.bins: list[Bins] = []
 
-    def program(self, lower: Callable[[Sequence[Node]], list[Node]]) -> Program:
+    def program(self, lower: Callable[[Sequence[Node]], list[Node]], samples: float) -> Program:
+        """`samples` is about the most that it will be run for."""
         undefined = functools.reduce(operator.or_, self.undefined_if.nodes, as_node(False))
         columns, sums, maxima = (tuple(r.nodes) for r in (self.column, self.sum, self.maximum))
-        drawn = Program(columns, sums, maxima, tuple(self.bins), undefined)
+        drawn = Program(columns, sums, maxima, tuple(self.bins), undefined, samples >= _LASTING)
         return drawn.with_roots(lower(drawn.roots))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ppl.graph.node import Node, Table, Value, as_node, astype, make
+from ppl.graph.node import Node, Table, Value, as_node, astype, const, make
 from ppl.graph.ops import F64, U32, U64
 
 GROUP_SIZE = 32
@@ -15,6 +15,8 @@ SAMPLE = make("sample", (), None, U64)
 
 GROUP = make("group", (), None, U64)
 """`SAMPLE // GROUP_SIZE`. A kernel computes it, and what follows from it, once per vector."""
+
+_NO_INDEX = const(0, U32)
 
 
 def parameter(name: str, dtype: str = F64) -> Node:
@@ -55,7 +57,7 @@ def random_bits(key: Node, indices: Sequence[Node], paired: bool = False) -> Nod
     half, counting modulo 4. The high halves are independent, and so are all the bits of any two
     samples, since they determine w. If `paired`, sample 2k + 1 gets the bits of sample 2k.
     """
-    words = [astype(as_node(index), U32) for index in (*indices, 0, 0, 0)[: max(len(indices), 3)]]
+    words = [astype(as_node(index), U32) for index in indices] + [_NO_INDEX] * (3 - len(indices))
     for word in words[3:]:
         key = mix(key) + astype(word, U64)
     return make("random_bits", [key, *words[:3], SAMPLE], paired, U64)

@@ -79,11 +79,6 @@ class Loop:
         count = number(self.count)
         return int(max(np.ceil(count), 0)) if count is not None and np.isfinite(count) else None
 
-    @property
-    def is_uneven(self) -> bool:
-        """Whether samples may differ in their number of passes."""
-        return self.count.varying or number(self.until) != 0
-
     def carry(self, initial: Value, dtype: str = F64) -> Node:
         """A new state: its value at the start of a pass. `advance` must follow."""
         state = make("state", (), Slot(self.id, next(_serials)), dtype)

@@ -224,6 +224,7 @@ def test_kernel_agrees_with_evaluator(use, monkeypatch, cpu, large, first, wide)
     monkeypatch.setattr("ppl.backend.native.pieces.LARGE", large)
     monkeypatch.setattr("ppl.backend.native.pieces._WORTH_DEFERRING", large)
     monkeypatch.setattr("ppl.backend.native.pieces._LONGEST", large // 2)
+    monkeypatch.setattr("ppl.backend.native.idling._idles", lambda loop: True)
     if wide:  # The shape of AVX-512 code, which any processor can run, if slowly.
         monkeypatch.setattr("ppl.backend.native.jit.current_target", wide_target)
     for seed in range(first, first + GRAPHS):

@@ -42,7 +42,7 @@ def total(count, term=lambda t: STEPS(bits(1, t))):
 
 def of_every_type():
     flag, word = draw(2) < 0.5, astype(bits(3) >> 40, U32)
-    loop = Loop(np.floor(1 / draw(4) ** 0.5), SPAN)
+    loop = Loop(np.floor(-9 * np.log(draw(4))), SPAN)
     odd, mixed = loop.carry(flag, BOOL), loop.carry(word, U32)
     loop.advance(odd, odd ^ (draw(5, loop.counter) < 0.5) & flag)
     loop.advance(mixed, mixed + word & 0xFFFF ^ astype(lanes.SAMPLE, U32) & 0xFF)
@@ -59,7 +59,7 @@ def retried(t):
     def attempt(k, _):
         return [draw(6, t, k)], draw(7, t, k) < 0.6
 
-    return iterate(attempt, [draw(8, t)], 50)[0] - 0.3
+    return iterate(attempt, [draw(8, t)], 500)[0] - 0.3
 
 
 MODELS = {
@@ -67,10 +67,11 @@ MODELS = {
     "with a limit": lambda: walk(limit=21.0),
     "random limit, band and start": lambda: walk(draw(1), 4 * draw(2), 60 * draw(3) - 5),
     "heavy tail": lambda: [total(np.minimum(1 / draw(2), 900))],
-    "no passes": lambda: [total(np.where(draw(2) < 2e-4, 5.0, 0.0) * draw(3))],
+    "few with any pass": lambda: [total(np.where(draw(2) < 0.01, 500.0, 0.0) * draw(3))],
     "every type": of_every_type,
     "one after another": one_after_another,
     "a sampler's loop within": lambda: walk(step=retried),
+    "a sampler's loop alone": lambda: [retried(0.0)],
     "an index that varies": lambda: walk(step=lambda t: draw(0, t, np.floor(4 * draw(1))) - 0.4),
     "in pieces": lambda: walk(step=lambda t: sum(draw(k, t) - 0.5 for k in range(50))),
 }
@@ -85,7 +86,7 @@ def test_agrees_with_the_evaluator(use, monkeypatch, cpu, name):
     waves, run = [], Wave.run
     monkeypatch.setattr(Wave, "run", lambda *args: waves.append(run(*args)))
     roots = tuple(MODELS[name]())
-    programs = [Program(roots, roots) for _ in "ab"]
+    programs = [Program(roots, roots, lasting=True) for _ in "ab"]
     kernel = backend.load(programs[0])
     assert waves
     use("numpy")
@@ -95,6 +96,13 @@ def test_agrees_with_the_evaluator(use, monkeypatch, cpu, name):
         np.testing.assert_array_equal(got.columns, expected.columns)
         np.testing.assert_allclose(got.sums, expected.sums, 1e-12, 1e-9)
         assert got.work == expected.work
+
+
+@pytest.mark.parametrize("x", [total(np.floor(50 + 9 * draw(2))), retried(0.0)])
+def test_a_loop_with_little_to_gain_is_no_wave(use, monkeypatch, x):
+    use("host")
+    monkeypatch.delattr("ppl.backend.native.waves.Wave.run")
+    assert backend.load(Program(sums=(x,))).run(Block(0, 99, {"seed": 1})).work
 
 
 def test_an_endless_loop_is_found_without_running_every_sample_to_the_limit(use):

@@ -18,10 +18,9 @@ def fill_routine(f: Function, use: str) -> Reg:
     write up to three vectors more than are asked for.
     """
     together = max(16 * f.target.aes_lanes // f.lanes, 1) if use == "ahead" else 1
-    out, vectors, key = f.parameter(PTR), f.parameter(U64), f.parameter(U64)
+    out, vectors, step, key, *indices = _parameters(f)
     size = f.lanes // 2  # of one vector's counters
-    low, high = (f.splat(f.parameter(U64), 2) for _ in range(2))
-    first, step = f.shuffle(low, high, [0, 2] * (size // 2)), f.parameter(U64, size)
+    first, step = _counters(f, indices, f.parameter(U64), size), f.joined([step] * (size // 2))
     first = f.op("add", first, f.vector([0 if k % 2 else k // 2 for k in range(size)], U64))
 
     def some(place: Reg, counter: Reg) -> list[Reg]:
@@ -40,22 +39,16 @@ def fill_routine(f: Function, use: str) -> Reg:
 
 def moved_routine(f: Function, use: str) -> Reg:
     """`fill_routine` for any samples. Unless they are in order, each needs a whole output."""
-    out, vectors, key, low, high = f.parameter(PTR), *(f.parameter(U64) for _ in range(4))
-    step, numbers = f.parameter(U64, f.lanes // 2), f.parameter(PTR)
+    out, vectors, step, key, *indices = given = _parameters(f)
+    numbers = f.parameter(PTR)
     samples, first = f.load(numbers, U64, f.lanes), f.op("and", f.load(numbers, U64), ~7)
 
-    def lows(samples: Reg) -> Reg:
-        return inline(f, ars.counter, [*[literal(0, U32)] * 3, samples])[0]
-
-    def in_order() -> Reg:
-        counter = f.op("or", low, lows(first)), high
-        return f.routine(f"random_bits-{use}", [out, vectors, key, *counter, step], U64, 1)
-
     moved = f.any(f.op("icmp ne", samples, f.op("add", first, f.lane_numbers())))
-    f.leave_if(f.negation(moved), in_order)
+    f.leave_if(f.negation(moved), lambda: f.routine(f"random_bits-{use}", [*given, first], U64, 1))
+    lows, _ = inline(f, ars.counter, [*[literal(0, U32)] * 3, samples])
     # In this order, taking the halves of the outputs apart moves nothing across a register.
     lanes = [k & ~3 | k >> 1 & 1 | k << 1 & 2 for k in range(f.lanes)]
-    own = f.shuffle(lows(samples), f.splat(literal(0)), (x for k in lanes for x in (k, f.lanes)))
+    own = f.shuffle(lows, f.splat(literal(0)), (x for k in lanes for x in (k, f.lanes)))
     f.store(own, counters := f.buffer("counters", 2))
     places = inline(f, ars.place, [samples])
     # In memory, since the rounds need the registers and LLVM would compute these in each pass.
@@ -70,12 +63,24 @@ def moved_routine(f: Function, use: str) -> Reg:
         halves = [f.shuffle(both, both, (2 * k + half for k in lanes)) for half in (0, 1)]
         parts = (f.load(at, x.dtype, f.lanes) for at, x in zip(held, places, strict=True))
         f.store(inline(f, ars.share, [*halves, *parts])[0], place)
-        return [f.at(place, f.lanes), f.op("add", common, f.split(step, width)[0])]
+        return [f.at(place, f.lanes), f.op("add", common, f.joined([step] * (width // 2)))]
 
-    common = f.shuffle(f.splat(low, 2), f.splat(high, 2), [0, 2] * (width // 2))
+    common = _counters(f, indices, literal(0), width)
     end = f.at(out, vectors, U64, f.lanes)
     f.repeat([out, common], lambda place, _: f.op("icmp ult", place, end), one)
     return literal(0)
+
+
+def _parameters(f: Function) -> list[Reg]:
+    """Where to write, how many vectors, the counter's step, the key and three indices."""
+    kinds = (PTR, 1), (U64, 1), (U64, 2), (U64, 1), *[(U32, 1)] * 3
+    return [f.parameter(*kind) for kind in kinds]
+
+
+def _counters(f: Function, indices: Sequence[Reg], sample: Reg, width: int) -> Reg:
+    """The two halves of a counter, over and over."""
+    low, high = (f.splat(half, 2) for half in inline(f, ars.counter, [*indices, sample]))
+    return f.shuffle(low, high, [0, 2] * (width // 2))
 
 
 def _shares(f: Function, words: Reg) -> Reg:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ppl.backend.native.arithmetic import convert
 from ppl.backend.native.frame import LINE, Frame
 from ppl.backend.native.ir import BYTE, PTR, Function, Reg, literal
-from ppl.graph.ops import F64, U32, U64
+from ppl.graph.ops import BOOL, F64, U32, U64
 
 STRETCH = 4096
 """The samples that a kernel takes through all its steps before it starts on more."""
@@ -73,11 +73,16 @@ def pack_routine(f: Function) -> Reg:
 def scatter_routine(f: Function) -> Reg:
     """Copies each lane of a column to its sample's place, in a block that begins at `start`."""
     out, column, numbers = (f.parameter(PTR) for _ in range(3))
-    start, count = f.parameter(U64), f.parameter(U64)
+    start, count, in_place = f.parameter(U64), f.parameter(U64), f.parameter(BOOL)
 
     def one(lane: Reg) -> None:
         home = f.op("urem", f.op("sub", f.load(f.at(numbers, lane), U64), start), STRETCH)
         f.store(f.load(f.at(column, lane), U64), f.at(out, home))
 
+    def copy() -> Reg:
+        f.call("memcpy", [out, column, f.op("mul", count, 8)], PTR)
+        return literal(0)
+
+    f.leave_if(in_place, copy)
     f.count(literal(0), count, 1, one)
     return literal(0)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ppl.backend.native.arithmetic import ALL_LANES
 from ppl.backend.native.body import Body
 from ppl.backend.native.frame import FINISHED, Frame, Layout, Word
+from ppl.backend.native.idling import waved
 from ppl.backend.native.ir import PTR, Function, Reg, Unit, literal
 from ppl.backend.native.jit import Target
 from ppl.backend.native.packing import STRETCH
@@ -45,7 +46,7 @@ def kernel_source(program: Program, target: Target) -> Source:
 
     def stretch(start: Reg) -> None:
         end = f.op("llvm.umin", f.op("add", start, STRETCH // f.lanes), vectors)
-        write_stretch(frame, steps, (start, end), invariant, saved)
+        write_stretch(frame, steps, (start, end), waved(steps, invariant, program.lasting), saved)
         if program.sums:
             f.count(literal(totals.recent.start), literal(totals.recent.stop), f.lanes, carry)
 

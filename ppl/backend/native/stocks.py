@@ -6,11 +6,9 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ppl.backend import ars
 from ppl.backend.native.ahead import is_stocked
-from ppl.backend.native.arithmetic import inline
 from ppl.backend.native.frame import Frame
-from ppl.backend.native.ir import PTR, Function, Reg, literal
+from ppl.backend.native.ir import PTR, Function, Reg
 from ppl.backend.native.lookups import DEPTH, row_starts
 from ppl.backend.native.memory import table_of
 from ppl.backend.schedule import Step
@@ -79,13 +77,9 @@ def fill_bits(
     f: Function, stock: Reg, size: Reg, args: Sequence[Reg], stride: tuple[int, int] | None
 ) -> None:
     """`args` are those of a `random_bits` node, with `Body.samples` for the last."""
-    key, *indices, samples = args
-    routine, numbers = "random_bits-ahead" if stride else "random_bits-once", []
-    if samples.dtype == PTR:
-        routine, numbers, samples = f"moved_{routine}", [samples], literal(0)
-    counter = inline(f, ars.counter, [*indices, samples])
-    step = f.vector((stride or (0, 0)) * (f.lanes // 4), U64)
-    f.routine(routine, [stock, size, key, *counter, step, *numbers], U64, 1)
+    routine = "random_bits-ahead" if stride else "random_bits-once"
+    step = f.vector(stride or (0, 0), U64)
+    f.routine("moved_" * (args[-1].dtype == PTR) + routine, [stock, size, step, *args], U64, 1)
 
 
 def put(frame: Frame, node: Node, stock: Reg, keys: Reg, position: Reg, args: list[Reg]) -> None:

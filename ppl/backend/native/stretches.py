@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from ppl.backend.native import packing, stocks
 from ppl.backend.native.body import AT_EACH_USE, Body, reads, with_results
 from ppl.backend.native.frame import Frame, Word
 from ppl.backend.native.ir import Reg, literal
 from ppl.backend.native.stocks import Run
-from ppl.backend.native.waves import Wave, can_wave
+from ppl.backend.native.waves import Wave
 from ppl.backend.schedule import Repeat, Step
 from ppl.graph.loops import ARRAY
 from ppl.graph.node import Node
 from ppl.graph.ops import F64
-
-_MOST_WAVES = 8
-"""More loops than this are better left to share their code."""
 
 _MOST_COLUMNS = 64
 
@@ -25,10 +22,10 @@ def write_stretch(
     frame: Frame,
     steps: Sequence[Step],
     vectors: tuple[Reg, Reg],
-    invariants: Mapping[int, Node],
+    waved: Sequence[Repeat],
     saved: dict[int, int],
 ) -> None:
-    """`saved` has the words of the `invariants`."""
+    """`saved` has the words of the values that are the same all through a block."""
     f, steps, start = frame.f, list(with_results(steps)), 0
     columns: dict[int, int] = {}
 
@@ -49,7 +46,7 @@ def write_stretch(
         stocks.repeat(f, part, None, vectors, [], vector)
         columns.update(words)
 
-    for position, loop in _waves(steps, invariants):
+    for position, loop in _waves(steps, waved):
         folds = {fold.id for fold in loop.folds}
         results = [s for s in steps if isinstance(s, Node) and s.args and s.args[0].id in folds]
         part, start = steps[start:position], position + 1 + len(results)
@@ -60,14 +57,13 @@ def write_stretch(
     each_vector(steps[start:], [], None)
 
 
-def _waves(steps: list[Step], invariants: Mapping[int, Node]) -> Iterator[tuple[int, Repeat]]:
-    """The loops to run as waves, with their positions."""
-    loops = [(k, step) for k, step in enumerate(steps) if isinstance(step, Repeat)]
-    loops = [(k, loop) for k, loop in loops if can_wave(loop, invariants)]
-    for position, loop in loops if len(loops) <= _MOST_WAVES else ():
-        kept = _crossing(steps[:position], steps[position:])
-        if len(kept) <= _MOST_COLUMNS and all(node.dtype != ARRAY for node in kept):
-            yield position, loop
+def _waves(steps: list[Step], waved: Sequence[Repeat]) -> Iterator[tuple[int, Repeat]]:
+    """With their positions, unless too much would have to be kept across them."""
+    for position, loop in enumerate(steps):
+        if isinstance(loop, Repeat) and loop in waved:
+            kept = _crossing(steps[:position], steps[position:])
+            if len(kept) <= _MOST_COLUMNS and all(node.dtype != ARRAY for node in kept):
+                yield position, loop
 
 
 def _crossing(before: Sequence[Step], after: Sequence[Step]) -> list[Node]:

@@ -1,4 +1,4 @@
-"""A model's loop of random length, run over a stretch of samples so that few lanes idle.
+"""A loop of random length, run over a stretch of samples so that few lanes idle.
 
 Left to itself, a vector runs until its longest lane ends. Here every vector makes a stint of
 passes, and then the lanes that go on are packed into fewer vectors. All lanes are at the same pass,
@@ -8,41 +8,23 @@ and each takes its sample's number with it, so no value depends on the packing.
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ppl.backend.native import packing
+from ppl.backend.native.arithmetic import convert
 from ppl.backend.native.body import Body
 from ppl.backend.native.frame import Frame, Word
 from ppl.backend.native.ir import Reg, literal
 from ppl.backend.native.loops import LoopWriter, first_states
 from ppl.backend.native.packing import STRETCH
-from ppl.backend.schedule import Repeat, Scope
+from ppl.backend.schedule import Repeat
 from ppl.graph.lanes import SAMPLE
-from ppl.graph.loops import ARRAY, PASS_LIMIT
+from ppl.graph.loops import PASS_LIMIT
 from ppl.graph.node import Node
 from ppl.graph.ops import F64, U64
 
-_BY_PLACE = {"group", "take_lanes", "input", "partner"}
 _LAST_STINT = 1 << 15
 """After this many passes each vector runs to its end, so that an endless loop soon shows itself."""
-
-
-def can_wave(loop: Repeat, invariants: Mapping[int, Node]) -> bool:
-    """Whether its lanes end at different passes, and can be moved."""
-    nodes = [*loop.args, *loop.body.nodes()]
-    return (
-        loop.span is not None
-        and (loop.count.varying or not loop.is_counted)
-        and not _has_model_loop(loop.body)
-        and all(state.dtype != ARRAY for state in loop.states.values())
-        and all(a.dtype != ARRAY and (a.varying or a.id in invariants) for a in loop.args)
-        and not any(n.op in _BY_PLACE or (n.op == "random_bits" and n.attr) for n in nodes)
-    )
-
-
-def _has_model_loop(scope: Scope) -> bool:
-    loops = (step for step in scope.steps if isinstance(step, Repeat))
-    return any(loop.span or _has_model_loop(loop.body) for loop in loops)
 
 
 class Wave:
@@ -62,7 +44,9 @@ class Wave:
         values = [*map(body.value, self._given.values()), *first_states(body, self.loop)]
         for word, value in zip(self._moving, values, strict=True):
             packing.write(self._frame, word, body.offset, value)
-        self._f.store(self._f.bitmask(body.active), self._mask_at(body.offset))
+        f = self._f
+        wanted = f.op("fcmp ogt", convert(f, body.value(self.loop.count), F64), 0)
+        f.store(f.bitmask(f.op("and", body.active, wanted)), self._mask_at(body.offset))
 
     def run(self, lanes: Reg, saved: dict[int, int]) -> None:
         f, frame = self._f, self._frame
@@ -71,7 +55,8 @@ class Wave:
         def pack(live: Reg, left: Reg) -> Reg:
             for slot, word in self._finals.items():
                 places = [frame.address(word), frame.address(self._states[slot]), numbers]
-                f.routine("scatter", [*places, frame.read(Word.START), live], U64, 1)
+                counts = frame.read(Word.START), live, f.op("icmp eq", live, lanes)
+                f.routine("scatter", [*places, *counts], U64, 1)
             kept = frame.address(packing.new_column(frame))
             f.routine("survivors", [frame.address(self._masks), live, kept], U64, 1)
             for word in self._moving:
@@ -80,7 +65,8 @@ class Wave:
 
         def once(done: Reg, live: Reg) -> list[Reg]:
             size = f.op("llvm.umax", f.op("and", f.op("lshr", done, 2), ~7), 8)
-            end = f.op("add", done, f.select(f.op("icmp ult", done, 8), 4, size))
+            least = 4 if self.loop.span else 1  # Most of a sampler's attempts are accepted.
+            end = f.op("add", done, f.select(f.op("icmp ult", done, 8), least, size))
             end = f.select(f.op("icmp ult", done, _LAST_STINT), end, PASS_LIMIT + 1)
 
             def vector(offset: Reg, left: Reg) -> list[Reg]:
