@@ -11,7 +11,7 @@ import numpy as np
 
 from ppl.backend.functions import ON_ARRAYS
 from ppl.graph.bounds import interval
-from ppl.graph.lookups import Choice, Steps
+from ppl.graph.lookups import Choice, Stairs, Steps
 from ppl.graph.loops import Loop, Slot
 from ppl.graph.node import Node, Table
 from ppl.graph.ops import BOOL, F64, OPS
@@ -147,7 +147,7 @@ class Analysis:
         if node.op in _READ_SLOTS:
             return self._slots.get(node.attr, _NOTHING)
         if (
-            node.op in ("take", "steps", "choice")
+            node.op in ("take", "steps", "stairs", "choice")
             and node.dtype == F64
             and not _is_replaceable(node)
         ):
@@ -182,7 +182,7 @@ class Analysis:
         return Listing(node, low, np.arange(low, high + 1.0)) if few and node.dtype == F64 else None
 
 
-def _entries(table: Table | Steps | Choice) -> Facts:
+def _entries(table: Table | Steps | Stairs | Choice) -> Facts:
     return Facts.of(table.values if isinstance(table, Table) else table.outcomes)
 
 

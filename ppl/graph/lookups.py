@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 
 import numpy as np
 
@@ -15,6 +16,8 @@ OCTAVES = -round(np.log2(LEAST_UNIFORM)) - 1
 
 SQUEEZE = 2.0**-OCTAVES
 """Times 1 - u, it falls below every u, so that one number tells both the tail and the side."""
+
+_CACHED_BITS = 15
 
 
 class Polynomials:
@@ -87,9 +90,7 @@ class Steps:
 
     def __call__(self, bits: Value, row: Value = 0.0) -> Value:
         """Outside the rows, the result is that of an arbitrary one."""
-        if self._row_bits:
-            bits = bits >> self._row_bits | astype(row, U64) << 64 - self._row_bits
-        return apply("steps", bits, attr=self)
+        return apply("steps", _in_row(bits, row, self._row_bits), attr=self)
 
     def look_up(self, bits: Value) -> Value:
         cell, cuts = bits >> self.shift, self.table.values[len(self.outcomes) :]
@@ -115,6 +116,43 @@ class Choice:
 
     def with_outcomes(self, outcomes: np.ndarray) -> Choice:
         return Choice(outcomes)
+
+
+class Stairs:
+    """A function of 64 bits that gives its `values` in turn, and moves on at each of the `places`.
+
+    Those rise from 0 to 1 along a row, and each row is a function. It is read by the method of Chen
+    and Asau (1974): a search from where the bits' cell starts, which seldom takes a step.
+    """
+
+    def __init__(self, values: np.ndarray, places: np.ndarray) -> None:
+        self._row_bits = (len(places) - 1).bit_length()
+        firsts = np.rint(np.pad(places, ((0, 0), (1, 0))) * 2.0**52).astype(np.uint64)
+        kept = np.diff(firsts, append=np.uint64(1 << 52)) > 0
+        firsts += np.arange(len(places), dtype=np.uint64)[:, None] << 52
+        self._lasts = np.roll(firsts[kept] << 12 - self._row_bits, -1) - 1
+        self.outcomes = np.broadcast_to(values, kept.shape)[kept]
+        size = len(self.outcomes)
+        self.shift = 64 - min(size.bit_length() + 5, max(size.bit_length(), _CACHED_BITS))
+        starts = np.arange(1 << 64 - self.shift, dtype=np.uint64) << self.shift
+        self._guide = np.searchsorted(self._lasts, starts).astype(np.uint32).view(np.uint64)
+
+    @functools.cached_property
+    def table(self) -> Table:
+        """Where each cell starts, in 32 bits; then each outcome's last bits, and the outcome."""
+        pairs = np.column_stack([self._lasts, self.outcomes.view(np.uint64)])
+        return Table(np.append(self._guide, pairs))
+
+    def __call__(self, bits: Value, row: Value = 0.0) -> Value:
+        return apply("stairs", _in_row(bits, row, self._row_bits), attr=self)
+
+    def look_up(self, bits: Value) -> Value:
+        return self.outcomes[np.searchsorted(self._lasts, bits)]
+
+
+def _in_row(bits: Value, row: Value, row_bits: int) -> Value:
+    """With the row's number above them, so that the rows of a table are one function."""
+    return bits >> row_bits | astype(row, U64) << 64 - row_bits if row_bits else bits
 
 
 def chosen(bits: Value, size: Value) -> Value:

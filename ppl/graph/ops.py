@@ -101,10 +101,11 @@ OPS: dict[str, Op] = {
     "view": Op(lambda x, dtype: np.asarray(x).view(dtype), cost=0),
     "design_bits": Op(np.asarray, cost=0),  # marks bits that a kernel should compute ahead
     "take": Op(_take, cost=5),
-    # The attribute of these four is of a class in `ppl.graph.lookups`.
+    # The attribute of these five is of a class in `ppl.graph.lookups`.
     "polynomial": Op(_look_up, F64, 18),
     "spline": Op(_look_up, F64, 12),
     "steps": Op(_look_up, F64, 8),
+    "stairs": Op(_look_up, F64, 10),
     "choice": Op(_look_up, F64, 6),
     "exp": Op(np.exp, F64, 20, libm="exp"),
     "expm1": Op(np.expm1, F64, 25, libm="expm1"),

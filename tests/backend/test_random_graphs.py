@@ -41,6 +41,7 @@ class Grower:
         rng = np.random.default_rng(seed)
         self.steps = lookups.Steps(rng.choice([0, 0.3, 0.9, 1], (3, 8)), *rng.random((2, 3, 8)))
         self.choice = lookups.Choice(rng.integers(0, 30, 11) / 1.0)
+        self.stairs = lookups.Stairs(np.arange(41.0), np.sort(rng.random((3, 40)) ** 9))
         self.spline = lookups.Spline(rng.random((8 * lookups.OCTAVES, 4)) * [1, 0, 0, 0], (0, 1))
         self.rows = [lookups.Polynomials(rng.integers(-3, 4, (6, n)) * 1.0) for n in (4, 8)]
 
@@ -91,6 +92,7 @@ class Grower:
         bits = self.random.choice([bits, bits, bits ^ other, lanes.mix(lanes.SAMPLE), other])
         bits = self.random.choice([bits, Point.from_bits(bits).bits])
         drawn = [self.steps(bits, self.whole(pool, 9)), self.spline(bits), self.choice(bits)]
+        drawn.append(self.stairs(bits, self.whole(pool, 9)))
         row, x = (self.whole([pool[-1], *passes, 6 * drawn[0], 6 * drawn[1]], 6) for _ in "ab")
         return [self.random.choice(drawn), self.random.choice(self.rows)(row, x)]
 
@@ -270,6 +272,7 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
         "pack",
         "scatter",
         "steps",
+        "stairs",
         "choice",
         "spline",
     ]

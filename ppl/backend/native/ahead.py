@@ -20,7 +20,7 @@ from ppl.graph.walk import order
 _STRIDES = {1: (0, 1), 2: (0, 1 << 32), 3: (1 << 40, 0)}
 """What a counter's halves gain with one more of an index, by its place among a node's arguments."""
 
-_OF_BITS = "spline", "steps", "choice"
+_OF_BITS = "spline", "steps", "stairs", "choice"
 _SIMPLE = {op for op, row in OPS.items() if row.cost <= 6 and op not in _OF_BITS} | {"take_lanes"}
 _MOST_REPEATED = 50
 """The cost of the steps that lead to a stock, which the scope may have to take again itself."""

@@ -131,6 +131,7 @@ _ROUTINES: dict[str, Callable[..., Reg]] = {
     "polynomial": lookups.polynomial_routine,
     "spline": lookups.spline_routine,
     "steps": lookups.steps_routine,
+    "stairs": lookups.stairs_routine,
     "choice": lookups.choice_routine,
     "gather": _gather,
     "gather_rows": _gather_rows,

@@ -83,6 +83,25 @@ def steps_routine(f: Function) -> Reg:
     return _by_lane(f, out, vectors, bits, place)
 
 
+def stairs_routine(f: Function) -> Reg:
+    """The first step is taken without a branch, since that one is hard to predict."""
+    out, vectors, (bits, table), shift = _arguments(f)
+    pairs = f.at(table, f.op("shl", 1, f.op("sub", 63, shift)))
+
+    def place(word: Reg) -> Reg:
+        def is_past(k: Reg) -> Reg:
+            return f.op("icmp ult", f.load(f.at(pairs, k, U64, 2), U64), word)
+
+        def search() -> Reg:
+            return f.repeat([second], is_past, lambda k: [f.op("add", k, 1)])[0]
+
+        first = f.cast("zext", f.load(f.at(table, f.op("lshr", word, shift), U32), U32), U64)
+        second = f.op("add", first, f.cast("zext", is_past(first), U64))
+        return f.at(f.at(pairs, f.when(is_past(second), search, second, rare=True), U64, 2), 1)
+
+    return _by_lane(f, out, vectors, bits, place)
+
+
 def choice_routine(f: Function) -> Reg:
     out, vectors, (bits, table), size = _arguments(f)
     size, places = f.splat(size, _AT_ONCE), f.buffer("places", DEPTH)

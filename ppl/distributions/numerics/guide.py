@@ -1,7 +1,4 @@
-"""Quantiles of a list of values in one look-up, for one or more rows of probabilities.
-
-This is the guide table of Chen and Asau (1974), made so fine that a search is seldom left to do.
-"""
+"""Quantiles of a list of values in one look-up, for one or more rows of probabilities."""
 
 from __future__ import annotations
 
@@ -11,11 +8,11 @@ import numpy as np
 
 from ppl.distributions.numerics.control import TINY, iterate, patch
 from ppl.distributions.numerics.search import TIE
-from ppl.graph.lookups import Steps
+from ppl.graph.lookups import Stairs
 from ppl.graph.node import Table, Value
-from ppl.graph.point import Point
+from ppl.graph.point import LEAST_UNIFORM, Point
 
-_CACHED_CELLS = 1 << 16
+_TAIL = 2.0**-10
 
 
 def thresholds(masses: np.ndarray) -> Value:
@@ -30,38 +27,20 @@ def is_past(threshold: Value, u: Value, v: Value) -> Value:
 
 
 class Guide:
-    """Equal cells of u. One with several thresholds is searched, as is one with any in a tail."""
+    """A point's bits do, unless it is in a tail and may have more digits there than they hold."""
 
     def __init__(self, values: np.ndarray, thresholds: np.ndarray) -> None:
-        rows, self._size = len(thresholds), len(values)
-        self._values = Table(values)
-        self._thresholds = Table(
-            np.pad(thresholds, ((0, 0), (0, 1)), constant_values=-TINY).ravel()
-        )
+        self._values, self._size = Table(values), len(values)
+        padded = np.pad(thresholds, ((0, 0), (0, 1)), constant_values=-TINY)
+        self._thresholds = Table(padded.ravel())
         places = np.where(thresholds >= 0, thresholds, 1 + thresholds)
-        least = 1 << int(((places > 1e-4) & (places < 1 - 1e-4)).sum(axis=1).max()).bit_length()
-        room = _CACHED_CELLS >> (rows - 1).bit_length()
-        cells = max(min(max(16 * least, 2048), room), least, 256)
-        cell = np.minimum(places * cells, cells - 1).astype(np.intp)
-        row = np.broadcast_to(np.arange(rows)[:, None], cell.shape)
-        # A value with no mass has the threshold of its neighbour, and adds no step.
-        steps = (np.diff(thresholds, prepend=0) != 0) & (thresholds != -TINY)
-        counts, distinct = (
-            np.bincount((row * cells + cell)[kept], minlength=rows * cells).reshape(rows, cells)
-            for kept in (row >= 0, steps)
-        )
-        after = np.cumsum(counts, axis=1)
-        outcomes = values[np.array([after - counts, after])]
-        shares = np.ones((rows, cells))
-        shares[row[steps], cell[steps]] = (places * cells - cell)[steps]
-        outcomes[0, :, 0] = np.where(distinct[:, 0], np.nan, outcomes[1, :, 0])
-        distinct[:, [0, -1]] *= 2
-        outcomes[:, distinct > 1] = np.nan
-        self._complete, self._steps = distinct.max() < 2, Steps(shares, *outcomes)
+        self._stairs = Stairs(values, np.maximum.accumulate(places, axis=1))
 
     def __call__(self, point: Point, row: Value = 0.0) -> Value:
-        x = self._steps(point.bits, row)
-        return x if self._complete else patch(x, np.isnan(x), self._search, row, point.u, point.v)
+        x = self._stairs(point.bits, row)
+        if point.least >= LEAST_UNIFORM:
+            return x
+        return patch(x, np.minimum(point.u, point.v) < _TAIL, self._search, row, point.u, point.v)
 
     def _search(self, row: Value, u: Value, v: Value) -> Value:
         passes, first = (self._size - 1).bit_length(), row * self._size
