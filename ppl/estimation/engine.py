@@ -15,6 +15,7 @@ from ppl.estimation.executors import Executor
 from ppl.estimation.intervals.verdicts import Verdict
 from ppl.estimation.questions.question import Question, Reading
 from ppl.estimation.results import Result
+from ppl.estimation.rounds import Rounds
 from ppl.graph.model import Graph, Scenario
 from ppl.graph.node import number
 from ppl.planner.problem import Problem, problems
@@ -60,7 +61,7 @@ class _Job:
     problems: list[Problem] = dataclasses.field(default_factory=list)
     evaluations: int = 0
     seconds: float = 0.0
-    batch: Batch | None = None
+    rounds: Rounds | None = None
 
     def run(
         self, graph: Graph, executor: Executor, progress: Callable[[str, float], None] | None
@@ -68,27 +69,27 @@ class _Job:
         start, label = time.perf_counter(), self.problems[0].query.label
         try:
             while True:
-                self.batch = Batch(graph, self.problems, self.selection)
-                self.batch.run(executor, lambda share: progress(label, share) if progress else None)
-                if not (self.batch.open and self.selection.runner_up):
+                rounds = self.rounds = Rounds(Batch(graph, self.problems, self.selection))
+                rounds.run(executor, lambda share: progress(label, share) if progress else None)
+                if not (rounds.open and self.selection.runner_up):
                     return
-                self.evaluations += max(self.batch.spent.values())
+                self.evaluations += max(rounds.spent.values())
                 self.selection = self.selection.runner_up
         finally:
             self.seconds += time.perf_counter() - start
 
     def results(self) -> Iterator[list[Result]]:
-        for question in self.batch.questions if self.batch else ():
-            assert self.batch
-            readings = self.batch.readings.get(question, ())
+        for question in self.rounds.batch.questions if self.rounds else ():
+            assert self.rounds
+            readings = self.rounds.readings.get(question, ())
             pairs = zip(question.problem.scenarios, readings, strict=False)
-            yield [self._result(self.batch, question, *pair) for pair in pairs]
+            yield [self._result(self.rounds, question, *pair) for pair in pairs]
 
     def _result(
-        self, batch: Batch, question: Question, scenario: Scenario, reading: Reading
+        self, rounds: Rounds, question: Question, scenario: Scenario, reading: Reading
     ) -> Result:
-        query, verdict = question.query, reading.verdict
-        if question in batch.open and not (verdict and verdict.status != "no-hits"):
+        query, verdict, batch = question.query, reading.verdict, rounds.batch
+        if question in rounds.open and not (verdict and verdict.status != "no-hits"):
             verdict = _INTERRUPTED
         elif not verdict and query.within and reading.shortfall > 1:
             note = (
@@ -102,7 +103,7 @@ class _Job:
             entry: dict[str, Any] = {"name": choice.name}
             if plugin := batch.plan.registry.plugins.get(choice.name):
                 entry |= {"package": plugin.package, "version": plugin.version}
-            if (acceptance := batch.acceptance(variable)) is not None:
+            if (acceptance := batch.acceptance(variable, rounds.tally)) is not None:
                 entry["acceptance"] = acceptance
             with blamed_on(choice.name):
                 samplers[variable.name] = entry | dict(choice.offer.details())
@@ -120,7 +121,7 @@ class _Job:
             scenario=scenario.name,
             status=verdict.status if verdict else "ok",
             confidence=query.confidence,
-            samples=self.evaluations + batch.spent[question],
+            samples=self.evaluations + rounds.spent[question],
             seconds=self.seconds,
             method=self.selection.names,
             gain=reading.gain,

@@ -12,6 +12,9 @@ from ppl.graph.model import Query
 from ppl.planner.methods import REPLICATES
 from ppl.planner.problem import WORK_PER_SECOND
 
+Sweep = list[tuple[int, int, int]]
+"""The (replicate, start, count) of one block in each replicate."""
+
 _FIRST_ROUND = 256 * REPLICATES
 _STRIDE = GROUP_SIZE * REPLICATES
 _MOST_SAMPLES = 2**32 * REPLICATES
@@ -114,8 +117,8 @@ class Schedule:
         steps = math.ceil(each / step) if up else max(math.floor(each / step), 1)
         return min(int(steps * step) * REPLICATES, _MOST_SAMPLES)
 
-    def sweeps(self, done: int, n: int) -> Iterator[list[tuple[int, int, int]]]:
-        """From `done` samples to `n`: lists with a (replicate, start, count) of each."""
+    def sweeps(self, done: int, n: int) -> Iterator[Sweep]:
+        """From `done` samples to `n`."""
         size = 2 if self.unit == "pair" else 1
         even, extra = divmod(n // size, REPLICATES)
         ends = [size * (even + (replicate < extra)) for replicate in range(REPLICATES)]
