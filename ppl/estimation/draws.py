@@ -51,7 +51,10 @@ def draws(
         sinks.undefined_if(np.isnan(node))
     program: Program = sinks.program(plan.lower, n)
     kernel, arguments = load(program), {"seed": stable_hash(seed, "final")}
-    size = max(_NUMBERS_PER_BLOCK // max(len(nodes), 1) // GROUP_SIZE, 8) * GROUP_SIZE
+    size = _NUMBERS_PER_BLOCK // max(len(nodes), 1)
+    if into is not None:  # Threads that first touch the same huge page would both clear it.
+        size = min(max(size, n // 64), 16 * size)
+    size = max(size // GROUP_SIZE, 8) * GROUP_SIZE
 
     def chunk(start: int) -> np.ndarray:
         block = Block(start, min(size, n - start), arguments, keep=True)
