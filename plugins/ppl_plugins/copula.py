@@ -63,7 +63,7 @@ def gaussian(context: Context, size: int, rho: Value) -> Points:
 
 
 def student(context: Context, size: int, rho: Value, df: Value) -> Points:
-    gamma, log_shrinking, like = _gamma(context, df / 2)
+    gamma, log_shrinking, like = _gamma(context, df / 2, whole=(number(df) or 0) >= 2)
     normal = correlated_normals(rho, size, context.uniforms)
 
     def point(t: Value, log_unit: Value) -> Point:
@@ -81,7 +81,7 @@ def clayton(context: Context, size: int, theta: Value) -> Points:
     uniform = context.uniforms(size)
     if not (number(theta) or 0) > 0.01:
         return _clayton_in_turn(uniform, size, theta)
-    gamma, log_shrinking, like = _gamma(context, 1 / theta)
+    gamma, log_shrinking, like = _gamma(context, 1 / theta, whole=False)
     point = smooth(lambda x: _from_exponential(_softplus(x) / theta), like)
     return lambda i: point(np.log(exponential(uniform(i))) - (np.log(gamma) + log_shrinking))
 
@@ -156,10 +156,13 @@ DRAWS: dict[str, tuple[Callable[..., Points], float]] = {
 }
 
 
-def _gamma(context: Context, shape: Value) -> tuple[Value, Value, Point]:
-    """A gamma draw as a number and the log of a factor, since it could underflow; and its point."""
+def _gamma(context: Context, shape: Value, whole: bool) -> tuple[Value, Value, Point]:
+    """A gamma draw as a number and the log of a factor, and its point.
+
+    A small shape's draw could underflow if it were made `whole`.
+    """
     known, at = number(shape), context.uniform()
-    if known is not None and known >= 1:
+    if whole:
         return context.draw(FAMILIES["Gamma"](shape, 1.0), at), 0.0, at
     larger = context.draw(FAMILIES["Gamma"](shape + 1, 1.0), None if known is None else at)
     return larger, -exponential(at if known is None else context.uniform()) / shape, at

@@ -91,4 +91,5 @@ def _split_gamma(context: Context, shape: Value) -> tuple[Value, Value]:
         refused = (t <= -1) | (np.log(context.uniform().u) > log_ratio)
         return ~refused, d * (1 + t) ** 3
 
+    # So few are refused that regrouping them would not pay, which a low limit says.
     return context.retry(attempt, limit=100), np.log(context.uniform().u) / shape

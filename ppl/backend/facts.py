@@ -18,7 +18,7 @@ from ppl.graph.ops import BOOL, F64, OPS
 from ppl.graph.point import is_mantissa
 from ppl.graph.walk import order
 
-_MOST_LISTED = 4096
+_MOST_LISTED, _MOST_CHOSEN = 1 << 12, 1 << 15
 _LISTABLE = ON_ARRAYS | {
     op: row.function
     for op, row in OPS.items()
@@ -177,7 +177,7 @@ class Analysis:
         if node.id in self.listings:
             return self.listings[node.id]
         low, high, defined, whole = self.facts[node.id]
-        most = max(_MOST_LISTED, len(node.attr.outcomes) if node.op == "choice" else 0)
+        most = _MOST_CHOSEN if node.op == "choice" else _MOST_LISTED
         few = defined and whole and high - low < most and abs(low) < 2**50
         return Listing(node, low, np.arange(low, high + 1.0)) if few and node.dtype == F64 else None
 

@@ -1,4 +1,4 @@
-"""A graph with the same values and fewer steps, from what is provable of it.
+"""A quicker graph from what is provable of it, with the same values but for functions' rounding.
 
 Most of what goes is the language's care: checks of parameters and indices, and NaN in comparisons.
 """
@@ -15,6 +15,7 @@ from ppl.backend.functions.powers import MODEST
 from ppl.graph.loops import Loop, Slot
 from ppl.graph.node import Node, Table, Value, apply, as_node, const, make, number
 from ppl.graph.ops import BOOL, F64, OPS
+from ppl.graph.point import is_mantissa
 from ppl.graph.walk import order, rebuild, rewrite
 
 _COMPARISONS = ("less", "less_equal", "equal", "not_equal")
@@ -66,7 +67,8 @@ class _Simplifier:
         source, first, values = self._new[listing.source.id], listing.first, listing.values
         if steps is not None and len(steps) > 4 and _is_drawn(source) and node.dtype == F64:
             places = (source.attr.outcomes - first).astype(np.intp)
-            return source.attr.with_outcomes(values.take(places, mode="clip"))(source.args[0])
+            table = source.attr.with_outcomes(values.take(places, mode="clip"))
+            return apply(source.op, *source.args, attr=table)
         if steps is None or 2 * len(steps) > _GATHERING:
             found = Table(values.astype(float))[source - first]
             return found != 0 if node.dtype == BOOL else found
@@ -95,7 +97,7 @@ class _Simplifier:
                 decisive = node.op == "bitwise_or"
                 return decisive if decisive in map(number, args) else None
             case "power" if b.defined and b.low >= -MODEST and b.high <= MODEST:
-                return make("modest_power", args)
+                return make("modest_power", args) if _may_round(args[1]) else None
             case op if op in _COMPARISONS:
                 return _compared(op, *args)
             case "result" if node.dtype == F64:
@@ -112,6 +114,15 @@ def _result(fold: Node, slot: Slot, count: Facts) -> Value:
     runs = count.defined and count.low > 0
     like = (s for s, a, b in states if s.dtype == F64 and b is following and (runs or a is initial))
     return make("result", [fold], next(like).attr)
+
+
+def _may_round(exponent: Node) -> bool:
+    """Whether it is constant or continuous. A whole power of a whole number must stay exact."""
+    while exponent.op in ("add", "subtract", "multiply", "divide", "negative"):
+        exponent, *others = (arg for arg in exponent.args if arg.op != "const")
+        if others:
+            return False
+    return exponent.op in ("const", "spline") or (exponent.op == "view" and is_mantissa(exponent))
 
 
 def _is_drawn(source: Node) -> bool:

@@ -106,9 +106,10 @@ class CaseTable:
             likely = outcomes[0][outcomes[1] > _NEVER]
             first, last = likely[[0, -1]] if (likely == np.floor(likely)).all() else (first, last)
         elif source.op != "draw" or source.attr[0].law.discrete:
+            # If only some whole numbers give a law, it is an index, and can be nothing else.
             tried = np.arange(-2.0, _MOST_ROWS)
             defined, between = self._are_defined(np.append(tried, tried + 1e-3)).reshape(2, -1)
-            if defined.any() and not (between.any() or defined[0] or defined[-1]):  # an index
+            if defined.any() and not (between.any() or defined[0] or defined[-1]):
                 first, last = tried[defined][[0, -1]]
         return np.arange(first, last + 1.0) if last - first < _MOST_ROWS else np.empty(0)
 
@@ -140,10 +141,13 @@ class CaseTable:
         """Over a run of whole numbers, past which no mass is left that a double can hold."""
         lows, highs = self._at(rows, lambda law: law.support)
         low, needed = lows.min(), highs.max() - lows.min() + 1
+        one_peak = self._law.distribution.one_peak
         for width in (int(min(width, needed)) for width in _WIDTHS if np.isfinite(low)):
             if len(rows) * width > _MOST_ENTRIES:
                 break
-            if width < needed and self._masses(rows, np.array([low + width])).any():
+            if width < needed and (
+                not one_peak or self._masses(rows, np.array([low + width])).any()
+            ):
                 continue
             masses = self._masses(rows, values := low + np.arange(width))
             if (abs(masses.sum(axis=1) - 1) < 1e-9).all():

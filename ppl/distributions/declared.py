@@ -44,7 +44,7 @@ class Declared(Distribution):
         self._nodes = [value for value in vars(formulas).values() if traced(value)]
         self.constant = not self._nodes
         self.whole = self.discrete = formulas.whole
-        self.continuous = not self.whole
+        self.continuous, self.one_peak = not self.whole, formulas.one_peak
 
     @property
     def tabulated(self) -> bool:

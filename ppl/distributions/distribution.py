@@ -29,7 +29,7 @@ class Distribution:
     constant: bool
     discrete = False
     continuous = True
-    whole = False
+    whole = one_peak = False
 
     @property
     def cost(self) -> float:

@@ -20,12 +20,14 @@ class Formulas:
     floats, arrays and nodes, for x inside `support` only, so they choose with `np.where`, never
     with `if`. Set `whole` for a mass function on whole numbers, and clear `normalised` if `logpdf`
     leaves out its constant. Clear `closed_form` if `quantile` is a numerical search: it is then
-    used only where a table cannot be, because the parameters vary.
+    used only where a table cannot be, because the parameters vary. Set `one_peak` if the masses of
+    a `whole` law never rise again once they fall, so that a list of them can end where they vanish.
     """
 
     whole: ClassVar[bool] = False
     normalised: ClassVar[bool] = True
     closed_form: ClassVar[bool] = True
+    one_peak: ClassVar[bool] = False
     fields: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:

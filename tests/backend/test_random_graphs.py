@@ -39,7 +39,9 @@ class Grower:
         self.table = Table(np.arange(self.random.randint(1, 40)) * 1.5)
         self.words = Table(np.arange(self.random.randint(1, 70), dtype=np.uint32) * 77777777)
         rng = np.random.default_rng(seed)
-        self.steps = lookups.Steps(rng.choice([0, 0.3, 0.9, 1], (3, 8)), *rng.random((2, 3, 8)))
+        self.steps = lookups.Steps(
+            rng.choice([0, 0.3, 0.9, 1], (3, 8)), *rng.integers(0, 30, (2, 3, 8)) / 1.0
+        )
         self.choice = lookups.Choice(rng.integers(0, 30, 11) / 1.0)
         self.stairs = lookups.Stairs(np.arange(41.0), np.sort(rng.random((3, 40)) ** 9))
         self.spline = lookups.Spline(rng.random((8 * lookups.OCTAVES, 4)) * [1, 0, 0, 0], (0, 1))
@@ -166,7 +168,8 @@ class Bounded(Grower):
         return [self.random.choice([*BINARY, *more])(x, np.where(y == 0, 0.0, y))]
 
     def take(self, pool, passes):
-        return [self.table[self.pick(pool)]]
+        drawn = self.steps(self.random_bits(pool, passes), self.whole(pool, 3))
+        return [self.table[self.pick(pool)], self.table[drawn]]
 
     bits = packed = binary
 

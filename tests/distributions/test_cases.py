@@ -81,6 +81,21 @@ def test_draws_have_the_right_law(name, sampler):
             "k ~ DiscreteUniform(0, 3); x ~ Poisson(k - 2); estimate E[if k < 2 then 0 else x]",
             0.25,
         ),
+        ("n ~ Poisson(3); x ~ Binomial(n, 0.3); k ~ Binomial(x, 0.5); estimate E[k] plain", 0.45),
+        (
+            "n ~ DiscreteUniform(1, 20); x ~ Binomial(n, 0.5); estimate E[1.05^x] plain",
+            np.mean(1.025 ** np.arange(1, 21)),
+        ),
+        (
+            "n ~ DiscreteUniform(1, 9); k ~ DiscreteUniform(1, 3); x ~ Binomial(n^k, 0.5)\n"
+            "estimate E[x] plain",
+            (45 + 285 + 2025) / 54,
+        ),
+        (
+            "k ~ DiscreteUniform(1, 3); x ~ Mixture([Poisson(k), Poisson(3000)], [1, 1e-10])\n"
+            "estimate P[x > 1000] importance",
+            1e-10,
+        ),
         ("u ~ Uniform(0, 1); r = [1, 2, 6]; x ~ Poisson(r[ceil(3 * u)]); estimate E[x]", 3),
         ("for i in 1..3 { x[i] ~ Poisson(i) }; estimate E[sum(x)] antithetic", 6),
         ("for i in 1..3 { x[i] ~ Poisson(1e6 * i) }; estimate E[sum(x)]", 6e6),
@@ -96,6 +111,7 @@ def test_answers(text, value):
     ("text", "message"),
     [
         ("for i in 1..3 { x[i] ~ Poisson(2 - i) }; estimate E[sum(x)]", "`mean` of Poisson"),
+        ("for i in 1..12 { c ~ Poisson(i); y[i] = log(20 - c) }; estimate E[sum(y)] plain", "log"),
         (CHAIN.replace("VIA", "").replace("7], m", "8], m") + "estimate E[x]", "index"),
     ],
 )

@@ -225,3 +225,12 @@ def test_tables_give_the_formulas_point_to_ten_digits(monkeypatch, copula):
     exact = tails()
     assert not np.array_equal(quick, exact)
     np.testing.assert_allclose(quick, exact, 2e-10, 4e-16)
+
+
+@pytest.mark.parametrize("theta", [0.005, 0.995, 4])
+def test_a_nearby_clayton_scenario_shares_its_random_numbers(theta):
+    model = ppl.compile(f"""
+        theta = {theta}; a ~ Normal(0, 1); b ~ Normal(0, 1); couple a, b with ClaytonCopula(theta)
+    """)
+    base, other = (model.sample(999, seed=1, set={"theta": x}) for x in (theta, theta + 0.01))
+    assert np.corrcoef(base["b"], other["b"])[0, 1] > 0.98

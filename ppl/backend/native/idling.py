@@ -19,6 +19,8 @@ _FEW_ATTEMPTS = 100
 """A sampler that allows no more than this nearly always succeeds at once."""
 
 _TRIED, _LANES = 512, 16
+_SLOWDOWN, _OVERHEAD = 1.5, 6
+"""About what a wave costs: each pass this many times as much, and this many more passes."""
 
 
 def waved(steps: Sequence[Step], invariants: Mapping[int, Node], lasting: bool) -> list[Repeat]:
@@ -61,4 +63,5 @@ def _idles(loop: Repeat) -> bool:
     block = Block(0, _TRIED, arguments, keep=True)
     counts = interpret(Program(columns=(loop.count,))).run(block).columns
     assert counts is not None
-    return not counts.reshape(-1, _LANES).max(axis=1).mean() < 1.5 * counts.mean() + 6
+    longest = counts.reshape(-1, _LANES).max(axis=1).mean()
+    return not longest < _SLOWDOWN * counts.mean() + _OVERHEAD

@@ -15,6 +15,7 @@ from ppl.backend.native.arithmetic import convert
 from ppl.backend.native.body import Body
 from ppl.backend.native.frame import Frame, Word
 from ppl.backend.native.ir import Reg, literal
+from ppl.backend.native.lookups import DEPTH
 from ppl.backend.native.loops import LoopWriter, first_states
 from ppl.backend.native.packing import STRETCH
 from ppl.backend.schedule import Repeat
@@ -64,10 +65,7 @@ class Wave:
             return left
 
         def once(done: Reg, live: Reg) -> list[Reg]:
-            size = f.op("llvm.umax", f.op("and", f.op("lshr", done, 2), ~7), 8)
-            least = 4 if self.loop.span else 1  # Most of a sampler's attempts are accepted.
-            end = f.op("add", done, f.select(f.op("icmp ult", done, 8), least, size))
-            end = f.select(f.op("icmp ult", done, _LAST_STINT), end, PASS_LIMIT + 1)
+            end = self._stint_end(done)
 
             def vector(offset: Reg, left: Reg) -> list[Reg]:
                 mask = f.load(self._mask_at(offset), U64)
@@ -82,6 +80,15 @@ class Wave:
             return [end, f.when(sparse, lambda: pack(live, left), live, rare=False)]
 
         f.repeat([literal(0), lanes], lambda _, live: f.op("icmp ne", live, 0), once)
+
+    def _stint_end(self, done: Reg) -> Reg:
+        """Stints are short at first, then a series of stocks, then a quarter of the passes done."""
+        f, short = self._f, DEPTH // 2 if self.loop.span else 1  # Most attempts are accepted.
+        quarter = f.op("and", f.op("lshr", done, 2), -DEPTH)
+        size = f.select(f.op("icmp ult", done, DEPTH), short, f.op("llvm.umax", quarter, DEPTH))
+        return f.select(
+            f.op("icmp ult", done, _LAST_STINT), f.op("add", done, size), PASS_LIMIT + 1
+        )
 
     @property
     def _moving(self) -> list[int]:

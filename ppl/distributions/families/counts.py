@@ -22,7 +22,7 @@ _FEW, _MANY = 8, 1 << 15
 
 
 class Count(Formulas):
-    whole = True
+    whole = one_peak = True
 
     @property
     def support(self) -> tuple[Value, Value]:
