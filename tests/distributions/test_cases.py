@@ -112,6 +112,7 @@ def test_answers(text, value):
     [
         ("for i in 1..3 { x[i] ~ Poisson(2 - i) }; estimate E[sum(x)]", "`mean` of Poisson"),
         ("for i in 1..12 { c ~ Poisson(i); y[i] = log(20 - c) }; estimate E[sum(y)] plain", "log"),
+        ("k ~ Bernoulli(0.5); x ~ Poisson(k) truncated [1, inf]; estimate E[x]", "is empty"),
         (CHAIN.replace("VIA", "").replace("7], m", "8], m") + "estimate E[x]", "index"),
     ],
 )

@@ -96,3 +96,11 @@ def test_steps_are_shared_by_coordinates_that_no_point_shows_failing():
     best = np.log(1 / 500 / stats.norm.sf(5)) - 1  # of any product: the others must not fail too
     assert steps.log_ratio(5.2 * np.eye(500)) == pytest.approx(best, abs=0.5)
     assert steps.log_ratio(5.0 * np.eye(500)).min() > best - 3  # short of every point, yet covered
+
+
+def test_a_piece_whose_probability_underflows_has_a_finite_ratio():
+    x = np.append(np.linspace(-39.5, -38.5, 200), np.linspace(-2, 2, 200))[None]
+    share, count = np.full(x.shape, 1 / 400), np.array([[400.0]])
+    with np.errstate(all="ignore"):
+        _, ratios, _ = stepping._stepped(x, share, count, [range(1)], np.array([-38.3]))
+    assert np.isfinite(ratios).all()

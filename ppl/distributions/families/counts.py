@@ -85,7 +85,7 @@ class Poisson(Count):
 
     @property
     def support(self) -> tuple[Value, Value]:
-        return 0.0, 0.0 if number(self.mean) == 0 else np.inf
+        return 0.0, np.where(self.mean == 0, 0.0, np.inf)
 
     def logpdf(self, x: Value) -> Value:
         return gamma.log_poisson_term(x, self.mean)
@@ -128,6 +128,10 @@ class Geometric(Count):
 class NegativeBinomial(Count):
     r: Value
     p: Value
+
+    @property
+    def support(self) -> tuple[Value, Value]:
+        return 0.0, np.where(self.p == 1, 0.0, np.inf)
 
     def logpdf(self, x: Value) -> Value:
         return gamma.log_binomial_term(self.r, x, self.p, 1 - self.p) - np.log1p(x / self.r)

@@ -73,7 +73,7 @@ def _stepped(
     nominal = grid.nominal(cuts)
     kept = 0.4 / max((abs(drawn - nominal) * count).sum() / count.max() / 2, 4)
     ratios = kept + (1 - kept) * np.divide(
-        drawn, nominal, out=np.ones_like(drawn), where=nominal > 0
+        drawn, np.maximum(nominal, 1e-305), out=np.ones_like(drawn), where=nominal > 0
     )
     ratios /= (ratios * nominal).sum(axis=1, keepdims=True)
     return grid.ends[cuts], ratios, grid.likelihood(through, cuts, drawn)
