@@ -66,14 +66,16 @@ def plan(
     for fill in list(fills.values()):
         bits = fill.node.args[0]
         only = readers[bits.id] == 1 and bits.id not in needed
-        if only and fill.node.op in _OF_BITS and bits.id in fills and is_ready(bits):
+        if only and reads_bits(fill.node) and bits.id in fills:
             fills[fill.node.id] = fill._replace(source=fills.pop(bits.id))
     return list(fills.values()), left[::-1]
 
 
-def is_ready(node: Node) -> bool:
-    """Whether its stock can be looked up as it lies."""
-    return node.op == "design_bits" or (node.op == "random_bits" and not node.attr)
+def reads_bits(node: Node) -> bool:
+    """Whether it is a look-up that can take a stock of its bits as that lies."""
+    bits = node.args[0]
+    ready = bits.op == "design_bits" or (bits.op == "random_bits" and not bits.attr)
+    return ready and node.op in _OF_BITS
 
 
 def _fills(steps: Sequence[Step], sure: Sequence[Step], counter: Slot | None) -> dict[int, Fill]:

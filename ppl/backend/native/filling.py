@@ -61,6 +61,8 @@ def _fill(scope: Body, first: Run, fill: Fill, stock: Reg, size: Reg) -> None:
         return stocks.fill_bits(f, stock, size, address, ahead.stride(node, first.counter, f.lanes))
     if fill.source:
         _fill(scope, first, fill.source, keys, size)
+    elif ahead.reads_bits(node) and node.args[0].id in scope.stocks:
+        keys = scope.frame.address(scope.stocks[node.args[0].id])
     else:
         f.count(literal(0), size, 1, put)
     return stocks.look_up(scope.frame, node, stock, size, keys)
