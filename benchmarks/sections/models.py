@@ -2,12 +2,12 @@
 
 from statistics import geometric_mean
 
-from benchmarks import held_out, report, subject, workloads
+from benchmarks import applied, report, subject, workloads
 from benchmarks.peers import with_jax, with_numba, with_numpy
-from benchmarks.peers.held_out import in_jax, in_numba, in_numpy
+from benchmarks.peers.applied import in_jax, in_numba, in_numpy
 
 PEERS = {"NumPy/SciPy": with_numpy, "Numba": with_numba, "JAX": with_jax}
-HELD_OUT_PEERS = dict(zip(PEERS, (in_numpy, in_numba, in_jax), strict=True))
+APPLIED_PEERS = dict(zip(PEERS, (in_numpy, in_numba, in_jax), strict=True))
 
 
 def run(effort):
@@ -22,10 +22,10 @@ def run(effort):
     )
     report.table("Later models", "The same.", columns, _rows(effort, workloads.LATER))
     report.table(
-        "Models not tuned to",
-        "The same, for models that are held out from the tuning of ppl.",
+        "Applied models",
+        "The same.",
         columns,
-        _rows(effort, held_out.TITLES, held_out.MODELS, HELD_OUT_PEERS),
+        _rows(effort, applied.TITLES, applied.MODELS, APPLIED_PEERS),
     )
 
 

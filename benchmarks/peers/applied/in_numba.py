@@ -1,11 +1,11 @@
-"""The held-out models in Numba. Each takes the generator's state, and returns it and an outcome."""
+"""The applied models in Numba. Each takes the generator's state, and returns it and an outcome."""
 
 import math
 
 import numpy as np
 
-from benchmarks import held_out as h
-from benchmarks.peers.held_out import tables as t
+from benchmarks import applied as h
+from benchmarks.peers.applied import tables as t
 from benchmarks.peers.numba_tools import (
     contenders,
     exponential,

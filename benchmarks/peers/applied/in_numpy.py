@@ -1,9 +1,9 @@
-"""The held-out models in NumPy and SciPy. Each allocates once, and then works in place."""
+"""The applied models in NumPy and SciPy. Each allocates once, and then works in place."""
 
 import numpy as np
 
-from benchmarks import held_out as h
-from benchmarks.peers.held_out import tables as t
+from benchmarks import applied as h
+from benchmarks.peers.applied import tables as t
 from benchmarks.peers.numpy_tools import add_triangular, contenders, marginal, outcomes, uniform
 from benchmarks.peers.tables import REACH
 

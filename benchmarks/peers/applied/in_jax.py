@@ -1,4 +1,4 @@
-"""The held-out models in JAX. Each gives a block of outcomes from its arrays of uniforms."""
+"""The applied models in JAX. Each gives a block of outcomes from its arrays of uniforms."""
 
 import math
 
@@ -6,8 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from benchmarks import held_out as h
-from benchmarks.peers.held_out import tables as t
+from benchmarks import applied as h
+from benchmarks.peers.applied import tables as t
 from benchmarks.peers.jax_tools import at, contenders, marginal, normal, outcome, stored, triangular
 from benchmarks.peers.tables import REACH
 

@@ -1,6 +1,6 @@
-"""Whole models that check whether ppl's speed is general. Tuning to them would spoil that.
+"""Whole models as practitioners write them, one of each kind that the first eight have.
 
-Each module of `peers.held_out` has a function of the same name for each.
+Each module of `peers.applied` has a function of the same name for each.
 """
 
 import numpy as np

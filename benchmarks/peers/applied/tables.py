@@ -1,9 +1,9 @@
-"""Tables that the peers of the held-out models build once, outside their time."""
+"""Tables that the peers of the applied models build once, outside their time."""
 
 import numpy as np
 from scipy import stats
 
-from benchmarks import held_out as h
+from benchmarks import applied as h
 from benchmarks.peers.tables import REACH, from_normal, from_score, outcomes
 
 LOG_FLAWS = float(np.log(2e-4)), float(np.log(1e-3))

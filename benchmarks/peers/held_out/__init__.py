@@ -1,1 +1,0 @@
-"""The peers of the held-out models."""
