@@ -58,7 +58,7 @@ def warm_up(waves: bool = False) -> None:
         from ppl.backend.native import linking
 
         moving = ["moved_random_bits-ahead", "survivors", "pack", "scatter"]
-        linking.start_compiling(["random_bits-ahead", "spline", "steps", "cut", *moving * waves])
+        linking.start_compiling(["random_bits-ahead", "spline-45", "steps", "cut", *moving * waves])
 
 
 def _is_native() -> bool:

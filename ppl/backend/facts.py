@@ -227,8 +227,9 @@ def _number(node: Node, args: list[Facts]) -> Facts:
             return Facts(1.0, 2 - 2.0**-52, True)
         case "astype" if node.args[0].dtype == BOOL:
             return args[0]
-        case "spline":
-            return Facts(node.attr.limits[0], node.attr.limits[1], True)
+        case "spline" | "polynomial" if node.attr.limits:
+            defined = node.op == "spline" or args[1].defined
+            return Facts(node.attr.limits[0], node.attr.limits[1], defined)
         case "ndtr":
             return Facts(0.0, 1 + _SLACK, args[0].defined)
         case "polynomial" if args[1].defined and max(-args[1].low, args[1].high) < 1e10:

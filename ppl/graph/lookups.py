@@ -23,11 +23,12 @@ _CACHED_BITS = 15
 class Polynomials:
     """A polynomial of 4 or 8 terms for each row of a matrix, from the constant term up.
 
-    A row is stored as pairs of terms, in turn from its lower and its upper half.
+    A row is stored as pairs of terms, in turn from its lower and its upper half. `limits` hold
+    every value that its user keeps.
     """
 
-    def __init__(self, matrix: np.ndarray) -> None:
-        rows, self.terms = matrix.shape
+    def __init__(self, matrix: np.ndarray, limits: tuple[float, float] | None = None) -> None:
+        (rows, self.terms), self.limits = matrix.shape, limits
         self.table = Table(matrix.reshape(rows, 2, -1, 2).swapaxes(1, 2).ravel())
 
     def __call__(self, row: Value, x: Value) -> Value:

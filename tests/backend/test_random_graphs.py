@@ -277,7 +277,7 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
         "steps",
         "stairs",
         "choice",
-        "spline",
+        "spline-44",
     ]
     for seed in 0, 1, 2:
         program = random_job(seed)[0]

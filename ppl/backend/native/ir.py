@@ -171,6 +171,12 @@ class Function:
     def vector(self, numbers: Sequence[float], dtype: str) -> Reg:
         return Reg(f"<{self._list(literal(x, dtype) for x in numbers)}>", dtype, len(numbers))
 
+    def vector_of(self, scalars: Sequence[Reg]) -> Reg:
+        result = Reg("poison", scalars[0].dtype, len(scalars))
+        for lane, x in enumerate(scalars):
+            result = self.emit(f"insertelement {self._list([result, x])}, i32 {lane}", *result[1:])
+        return result
+
     def lane_numbers(self, dtype: str = U64) -> Reg:
         return self.vector(range(self.lanes), dtype)
 

@@ -38,11 +38,7 @@ def _addresses(f: Function, dtype: str) -> list[Reg]:
 
 
 def _gather(f: Function, dtype: str) -> Reg:
-    result = Reg("poison", dtype, f.lanes)
-    for lane, address in enumerate(_addresses(f, dtype)):
-        element = f.typed(f.load(address, dtype))
-        result = f.emit(f"insertelement {f.typed(result)}, {element}, i32 {lane}", *result[1:])
-    return result
+    return f.vector_of([f.load(address, dtype) for address in _addresses(f, dtype)])
 
 
 def _gather_rows(f: Function, length: str) -> Reg:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ppl.backend.native.arithmetic import inline
-from ppl.backend.native.ir import PTR, Function, Reg, literal
+from ppl.backend.native.ir import BYTE, PTR, Function, Reg, literal
 from ppl.graph.lookups import chosen, folded
 from ppl.graph.ops import F64, U32, U64
 
@@ -22,19 +22,27 @@ def row_starts(f: Function, row: Reg, terms: int, last: Reg) -> Reg:
 
 
 def polynomial_routine(f: Function, terms: str) -> Reg:
-    """Replaces each x by a polynomial of it. `starts` are as from `row_starts`.
-
-    Gathers are slow on many processors, so each lane loads its row whole. Two lanes then share a
-    register, which holds the lower half of both polynomials, and the upper half of both.
-    """
+    """Replaces each x by a polynomial of it. `starts` are as from `row_starts`."""
     xs, vectors, starts, table = f.parameter(PTR), f.parameter(U64), *_pointers(f, 2)
 
+    def row(lane: Reg, offset: int) -> Reg:
+        return f.at(table, f.cast("zext", f.load(f.at(f.at(starts, lane), offset), U32), U64))
+
+    return _polynomials(f, int(terms), xs, xs, vectors, row)
+
+
+def _polynomials(
+    f: Function, terms: int, out: Reg, xs: Reg, vectors: Reg, row: Callable[[Reg, int], Reg]
+) -> Reg:
+    """Gathers are slow on many processors, so each lane loads its row whole. Two lanes then share a
+    register, which holds the lower half of both polynomials, and the upper half of both.
+    """
+
     def halves(lane: Reg, offset: int) -> Reg:
-        places = (f.at(f.at(starts, lane), offset + k) for k in (0, 1))
-        rows = [f.at(table, f.cast("zext", f.load(place, U32), U64)) for place in places]
+        rows = [row(lane, offset + k) for k in (0, 1)]
         pair = f.load(f.at(f.at(xs, lane), offset), F64, 2)
         x, coefficients = f.shuffle(pair, pair, (0, 1, 0, 1)), []
-        for column in range(0, int(terms), 4):
+        for column in range(0, terms, 4):
             a, b = (f.load(f.at(row, column), F64, 4) for row in rows)
             coefficients += [f.shuffle(a, b, (k, k + 4, k + 2, k + 6)) for k in (0, 1)]
         total = coefficients.pop()
@@ -46,29 +54,33 @@ def polynomial_routine(f: Function, terms: str) -> Reg:
         results = []
         for offset in range(0, _AT_ONCE, 4):
             power = f.load(f.at(f.at(xs, lane), offset), F64, 4)
-            for _ in range(int(terms) // 4):
+            for _ in range(terms // 4):
                 power = f.op("fmul", power, power)
             both = halves(lane, offset), halves(lane, offset + 2)
             lower, upper = (f.shuffle(*both, (k, k + 1, k + 4, k + 5)) for k in (0, 2))
             results.append(f.op("llvm.fmuladd", upper, power, lower))
-        f.store(f.joined(results), f.at(xs, lane))
+        f.store(f.joined(results), f.at(out, lane))
 
     f.count(literal(0), f.op("mul", vectors, f.lanes), _AT_ONCE, some)
     return literal(0)
 
 
-def spline_routine(f: Function) -> Reg:
+def spline_routine(f: Function, shift: str) -> Reg:
     """`table` is where the cell would be whose number is 0."""
-    out, vectors, (bits, table), shift = _arguments(f)
-    shift, starts = f.splat(f.op("sub", shift, 2), _AT_ONCE), f.buffer("starts", DEPTH)
+    out, vectors, bits, table = f.parameter(PTR), f.parameter(U64), *_pointers(f, 2)
+    xs, place = f.buffer("folded", DEPTH + 1), int(shift) - 40
 
     def some(lane: Reg) -> None:
-        (x,) = inline(f, folded, [f.load(f.at(bits, lane), U64, _AT_ONCE)])
-        f.store(x, f.at(out, lane))
-        f.store(f.op("and", f.op("lshr", f.view(x, U64), shift), ~3), f.at(starts, lane))
+        f.store(inline(f, folded, [f.load(f.at(bits, lane), U64, _AT_ONCE)])[0], f.at(xs, lane))
+
+    def row(lane: Reg, offset: int) -> Reg:
+        """From its sixth byte on, the usual x has its cell's address, but for a mask."""
+        word = f.load(f.at(f.at(xs, lane), 8 * offset + 5, BYTE), U32)
+        cell = f.cast("zext", f.op("and", word, (1 << 23) - (1 << place)), U64)
+        return f.at(table, f.op("lshr", f.op("shl", cell, 5), place), BYTE)
 
     f.count(literal(0), f.op("mul", vectors, f.lanes), _AT_ONCE, some)
-    return f.routine("polynomial-4", [out, vectors, starts, table], U64, 1)
+    return _polynomials(f, 4, out, xs, vectors, row)
 
 
 def steps_routine(f: Function) -> Reg:
@@ -115,12 +127,12 @@ def choice_routine(f: Function) -> Reg:
 
 
 def _by_lane(f: Function, out: Reg, vectors: Reg, bits: Reg, place: Callable[[Reg], Reg]) -> Reg:
-    """Copies entries one at a time, which takes fewer instructions than making vectors of them."""
+    """Finds entries one at a time, which takes fewer instructions than doing so in vectors."""
 
     def some(first: Reg) -> None:
-        for lane in range(_AT_ONCE):
-            word = f.load(f.at(f.at(bits, first), lane), U64)
-            f.store(f.load(place(word), U64), f.at(f.at(out, first), lane))
+        for lane in range(0, _AT_ONCE, 4):
+            words = (f.load(f.at(f.at(bits, first), lane + k), U64) for k in range(4))
+            f.store(f.vector_of([f.load(place(x)) for x in words]), f.at(f.at(out, first), lane))
 
     f.count(literal(0), f.op("mul", vectors, f.lanes), _AT_ONCE, some)
     return literal(0)

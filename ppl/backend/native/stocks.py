@@ -103,5 +103,7 @@ def look_up(frame: Frame, node: Node, stock: Reg, size: Reg, keys: Reg) -> None:
         return
     if node.op == "spline":
         table = f.at(table, frame.constant(-4 * lookup.first % 2**64))
+        f.routine(f"spline-{lookup.shift}", [stock, size, keys, table], U64, 1)
+        return
     scale = len(lookup.outcomes) if node.op == "choice" else lookup.shift
     f.routine(node.op, [stock, size, keys, table, frame.constant(scale)], U64, 1)

@@ -32,12 +32,16 @@ def fit_spline(exact: Callable[[np.ndarray], np.ndarray]) -> Spline | None:
             values = exact(uniforms)
             cubics, excess = fit_cubics(values[places], start, width, width / start)
         if excess <= 1:
-            low, high = float(values.min()), float(values.max())
-            margins = (abs(end) * 1e-3 + 1e-300 for end in (low, high))
-            return Spline(cubics, (low - next(margins), high + next(margins)))
+            return Spline(cubics, limits_of(values))
         if not excess < (_PARTS[-1] / parts) ** 4:
             break
     return None
+
+
+def limits_of(values: np.ndarray) -> tuple[float, float]:
+    """Bounds for a close fit to a monotone function, given values that include both its ends."""
+    low, high = float(values.min()), float(values.max())
+    return low - abs(low) * 1e-6 - 1e-300, high + abs(high) * 1e-6 + 1e-300
 
 
 def fit_cubics(x: np.ndarray, start: Value, width: Value, share: Value) -> tuple[np.ndarray, float]:

@@ -17,9 +17,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ppl.distributions.numerics.control import Rows, patch, traced
-from ppl.distributions.numerics.spline import PLACES, fit_cubics
+from ppl.distributions.numerics.spline import PLACES, fit_cubics, limits_of
 from ppl.graph.lookups import OCTAVES, Polynomials
-from ppl.graph.node import Value, astype, composite, const, view
+from ppl.graph.node import Value, astype, composite, const, fma, view
 from ppl.graph.ops import F64, U64
 from ppl.graph.point import LEAST_UNIFORM, Point
 
@@ -68,8 +68,8 @@ class InversionTable:
         if not traced(point.known_z) or self._by_score is None:
             return self._by_tail(point)
         z, (rows, density) = point.known_z, self._by_score
-        cell = np.floor(z * density)
-        x = rows(cell + _REACH * density, z * density - cell)
+        along = fma(z, density, _REACH * density)
+        x = rows(np.floor(along), along - np.floor(along))
         if point.least >= LEAST_UNIFORM:
             return x
         return patch(x, ~(abs(z) < _REACH), lambda z: self._exact(Point.from_normal(z)), z)
@@ -145,9 +145,10 @@ def _as_cubics(rows: Polynomials, density: int) -> tuple[Polynomials, int]:
     while parts * density <= _MOST_CUBICS:
         row, part = np.divmod(np.arange(round(2 * _REACH * density) * parts), parts)
         share = (abs(row / density - _REACH) + 1) / (density * parts)
-        cubics, excess = fit_cubics(rows(row, (part + PLACES[:, None]) / parts), 0, 1, share)
+        values = rows(row, (part + PLACES[:, None]) / parts)
+        cubics, excess = fit_cubics(values, 0, 1, share)
         if excess <= 1:
-            return Polynomials(cubics), density * parts
+            return Polynomials(cubics, limits_of(values)), density * parts
         parts = int(parts * min(excess**0.25, _MOST_CUBICS)) + 1
     return rows, density
 
