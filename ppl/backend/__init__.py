@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ppl.backend.brief import BriefKernel, interpret
+from ppl.backend.brief import BriefKernel, interpret, interpreted
 from ppl.backend.evaluator import Evaluator, NumpyKernel
 from ppl.backend.foreign import is_foreign
 from ppl.backend.program import Bins, Block, Kernel, Output, Program
@@ -27,6 +27,7 @@ __all__ = [
     "Program",
     "evaluate",
     "interpret",
+    "interpreted",
     "load",
     "load_briefly",
     "warm_up",

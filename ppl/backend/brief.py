@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from ppl.backend.evaluator import NumpyKernel
 from ppl.backend.functions import ON_ARRAYS
@@ -28,6 +30,18 @@ _RETRIES = 8
 def interpret(program: Program) -> Kernel:
     """A slow kernel that is ready at once: nothing is compiled, and SciPy is seldom imported."""
     return NumpyKernel(program.with_roots(expand(program.roots, _UNTRACED)), ON_ARRAYS)
+
+
+def interpreted(nodes: Sequence[Node]) -> Callable[[np.ndarray], np.ndarray]:
+    """Nodes as a function of `given(0)`: from an array to one of its shape for each node."""
+    kernel = interpret(Program(columns=tuple(nodes)))
+
+    def function(x: np.ndarray) -> np.ndarray:
+        columns = kernel.run(Block(0, x.size, given=x.reshape(1, -1), keep=True)).columns
+        assert columns is not None
+        return columns.reshape(-1, *x.shape)
+
+    return function
 
 
 class BriefKernel:

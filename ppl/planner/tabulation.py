@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppl.backend import Block, Program, interpret
+from ppl.backend import interpreted
 from ppl.backend.schedule import cost
 from ppl.distributions.numerics.spline import fit_spline
 from ppl.graph.lanes import given
@@ -104,11 +104,10 @@ def tabulated(roots: Sequence[Node]) -> list[Node]:
 @functools.lru_cache(maxsize=32)
 def _spline(formula: _Formula) -> Spline | None:
     node, u, signed = formula.option
-    kernel = interpret(Program(columns=tuple(substitute([node, *signed], {u.id: given(0)}))))
+    function = interpreted(substitute([node, *signed], {u.id: given(0)}))
 
     def exact(points: np.ndarray) -> np.ndarray:
-        columns = kernel.run(Block(0, len(points), given=points[None], keep=True)).columns
-        assert columns is not None
+        columns = function(points)
         turns = any(values.min() < 0 < values.max() for values in columns[1:])
         return np.asarray(points * np.nan if turns else columns[0])
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ppl.backend import Block, Program, interpret
+from ppl.backend import interpreted
 from ppl.distributions.numerics.spline import PLACES, fit_cubics
 from ppl.graph.lanes import given
 from ppl.graph.lookups import Polynomials
@@ -38,21 +38,15 @@ def smooth(point_at: Callable[[Value], Point], like: Point) -> Callable[[Value],
 
 
 def _fitted(z: Node) -> Callable[[Value], Value] | None:
-    kernel = interpret(Program(columns=(z,)))
-
-    def exact(x: np.ndarray) -> np.ndarray:
-        columns = kernel.run(Block(0, x.size, given=x.reshape(1, -1), keep=True)).columns
-        assert columns is not None
-        return columns.reshape(x.shape)
-
-    beyond = abs(exact(np.outer([-1, 1], _EDGES - 1))) > MOST_SCORE
+    exact = interpreted([z])
+    beyond = abs(exact(np.outer([-1, 1], _EDGES - 1))[0]) > MOST_SCORE
     ends = _EDGES[beyond.argmax(axis=1)]
     for bits in _BITS if beyond[:, -1].all() and not beyond[:, 0].any() else ():
         sizes = (_cell(ends, bits) + 1).astype(np.intp)
         octave, part = np.divmod(np.concatenate([*map(np.arange, sizes)]), 1 << bits)
         width = np.ldexp(1.0, octave - bits)
         start = width * (part + (1 << bits))
-        scores = exact(np.repeat([-1, 1], sizes) * (start + width * PLACES[:, None] - 1))
+        (scores,) = exact(np.repeat([-1, 1], sizes) * (start + width * PLACES[:, None] - 1))
         share = abs(scores[4] - scores[0]) * (1 + abs(scores[2]))
         cubics, excess = fit_cubics(scores, start, width, share)
         if excess <= 1:
