@@ -72,6 +72,8 @@ Step: TypeAlias = Node | Repeat
 
 def cost(node: Node) -> float:
     """A node that is the same in every lane is computed once for them all, and counts as free."""
+    if node.op == "opaque":
+        return float(getattr(node.attr, "ppl_cost", _COSTS["opaque"]))
     return node.varying * (OPS[node.op].cost if node.op in OPS else _COSTS.get(node.op, 0))
 
 

@@ -16,13 +16,17 @@ from ppl.distributions.distribution import Distribution
 from ppl.distributions.formulas import Formulas
 from ppl.distributions.law import show
 from ppl.distributions.numerics.control import traced
+from ppl.distributions.numerics.counts import mass_beyond
 from ppl.distributions.placed import placed
 from ppl.distributions.univariate import Univariate
 from ppl.errors import ModelError, did_you_mean
-from ppl.graph.node import Value, opaque
+from ppl.graph.node import Value, opaque, special
 from ppl.graph.point import Point
 
 _DEFINED = Check(lambda x: x == x, "a number")
+_CALLING, _SUMMING, _COSTS = 4_000, 200_000, {"quantile": 40_000}
+"""About what SciPy takes over one number, in additions, so that a run's budget holds."""
+
 _SLOW = {"ksone", "kstwo", "levy_stable", "studentized_range"}
 
 
@@ -47,8 +51,9 @@ def scipy_family(name: str) -> Univariate:
     source = _catalogue()[name]
     shapes = source.shapes.replace(",", " ").split() if source.shapes else []
     whole = hasattr(source, "logpmf")
-    base = _Counts if whole else _Density
-    kind = type(name, (base,), {"source": name, "fields": (*shapes, "loc")[: len(shapes) + whole]})
+    parts = {"source": name, "whole": whole, "fields": (*shapes, "loc")[: len(shapes) + whole]}
+    searched = _is_endless(source) if whole else not _has_own(source, "_ppf")
+    kind: Any = type(name, (_Searched if searched else _Density,), parts)
 
     def make(loc: Value, scale: Value = 1.0, **given: Value) -> Distribution:
         formulas = kind(*given.values(), loc)
@@ -82,6 +87,17 @@ def _fixed(kind: type[_Density], *shapes: float) -> Distribution:
     return declare((_Sketched if kind.source in _SLOW else _Fixed)(kind(*shapes)))
 
 
+def _is_endless(source: Any) -> bool:
+    """Whether it is a count with no largest value, and no formula for its quantiles."""
+    formulas = (_has_own(source, method) for method in ("_get_support", "_ppf"))
+    return hasattr(source, "pmf") and not any(formulas)
+
+
+def _has_own(source: Any, method: str) -> bool:
+    """Whether a family has a formula for it, in place of SciPy's method for all."""
+    return sum(method in vars(kind) for kind in type(source).__mro__) > 1
+
+
 def _call(name: str, method: str, *args: Any) -> Any:
     source = _catalogue()[name]
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
@@ -93,7 +109,26 @@ def _call(name: str, method: str, *args: Any) -> Any:
             x[lower] = source.ppf(u[lower], *(shape[lower] for shape in shapes))
             x[~lower] = source.isf(v[~lower], *(shape[~lower] for shape in shapes))
             return x[()]
+        if method in ("cdf", "sf") and _is_endless(source) and not _has_own(source, f"_{method}"):
+            rows = np.array(np.broadcast_arrays(*args))
+            distinct, place = np.unique(rows.reshape(len(rows), -1), axis=1, return_inverse=True)
+            return _summed(source, method == "sf", *distinct)[place].reshape(rows.shape[1:])[()]
         return _where_possible(getattr(source, method), *args)
+
+
+def _summed(source: Any, upper: bool, x: np.ndarray, *shapes: np.ndarray) -> Any:
+    """A count's tail. Past the peak, SciPy's sum from the start is too long and has no digits."""
+    if _has_own(source, "_cdf"):
+        past = source.cdf(x, *shapes) > 0.5
+    else:
+        past = ~(source.logpmf(np.floor(1.001 * x) + 1, *shapes) > source.logpmf(x, *shapes))
+    tail, (*own, loc) = np.empty(x.shape), (shape[past] for shape in shapes)
+    if source.name == "zipf":
+        tail[past] = special.zeta(*own, x[past] - loc + 1) / special.zeta(*own, 1)
+    else:
+        tail[past] = mass_beyond(source._pmf, x[past] - loc, *own)  # `pmf` is ten times as slow.
+    tail[~past] = source.cdf(x[~past], *(shape[~past] for shape in shapes))
+    return np.where(past == upper, tail, 1 - tail)
 
 
 def _where_possible(function: Callable[..., Any], *args: Any) -> Any:
@@ -112,7 +147,10 @@ def _where_possible(function: Callable[..., Any], *args: Any) -> Any:
 @functools.cache
 def _method(name: str, method: str) -> Any:
     """One object per method, so that equal calls are one node."""
-    return functools.partial(_call, name, method)
+    call = functools.partial(_call, name, method)
+    summed = method in ("cdf", "sf") and not _has_own(_catalogue()[name], "_cdf")
+    vars(call)["ppl_cost"] = _SUMMING if summed else _COSTS.get(method, _CALLING)
+    return call
 
 
 class _Density(Formulas):
@@ -139,8 +177,10 @@ class _Density(Formulas):
         return self._scipy("quantile", point.u, point.v)
 
 
-class _Counts(_Density):
-    whole = True
+class _Searched(_Density):
+    """SciPy would search for each quantile by itself, perhaps for ever, so our search is used."""
+
+    quantile = Formulas.quantile
 
 
 class _Fixed(_Density):

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import stats
@@ -70,6 +71,25 @@ def test_conventions_and_moments_match_scipy(text, law):
     assert made.quantile(POINT)[1:-1] == pytest.approx(reference.ppf(U[1:-1]), rel=1e-9)
     for ours, theirs in zip(made.moments(), (reference.mean(), reference.std()), strict=True):
         assert ours == (pytest.approx(theirs, rel=1e-8) if np.isfinite(theirs) else None)
+
+
+@pytest.mark.parametrize(
+    ("text", "sf"),
+    [
+        ("scipy('zipf')(R(4))", lambda x: mpmath.zeta(4, x + 1) / mpmath.zeta(4)),
+        ("scipy('zipf')(R(1.3), loc=5)", lambda x: mpmath.zeta(1.3, x - 4) / mpmath.zeta(1.3)),
+        ("scipy('betanbinom')(1, R(3), 1)", lambda x: 6 / ((x + 2) * (x + 3) * (x + 4))),
+        ("scipy('logser')(R(0.99))", lambda x: mpmath.betainc(x + 1, 0, 0, 0.99) / np.log(100)),
+        ("scipy('skellam')(R(400), 1e-30)", stats.poisson(400).sf),
+        ("scipy('exponnorm')(R(2))", stats.exponnorm(2).sf),
+    ],
+)
+def test_quantiles_that_scipy_would_search_for(text, sf, law, drawn):
+    v = np.array([0.9, 0.3, 1e-4, 1e-9, 1e-20])
+    made = law(text)
+    for x, tail in zip(drawn(made, Point(1 - v, v)), v, strict=True):
+        step = max(made.discrete, 1e-7 * abs(x))
+        assert sf(x + step * (step != 1)) <= tail <= sf(x - step)
 
 
 def test_a_slow_scipy_density_is_interpolated(law):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from ppl.distributions.numerics.panels import LogDensity, Panels, cut
 MOST_LISTED = 1 << 17
 _NEGLIGIBLE = 750.0
 _EDGE = 256
+_SINGLY, _NODES = 6, 16
+"""A tail's first 2^6 masses are added one by one, and each later octave from this many."""
 
 
 def listing(
@@ -52,6 +55,35 @@ def cut_counts(logpmf: LogDensity, low: float, high: float, landmarks: Sequence[
     k = np.append(first, last)
     inner = cut(logpdf, low + len(first) - 0.5, high - len(last) + 0.5, landmarks)
     return Panels.joined([inner, Panels.flat(k, k, logpmf(k))])
+
+
+def mass_beyond(pmf: Callable[..., np.ndarray], x: np.ndarray, *shapes: np.ndarray) -> np.ndarray:
+    """For each x, the sum past it of a smooth, falling mass function with these parameters."""
+    total, going = np.zeros(len(x)), np.arange(len(x))
+    for octave in range(_SINGLY - 1, 1020):
+        offsets, weights = _octave_rule(octave)
+        part = weights @ pmf(x[going] + offsets[:, None], *(shape[going] for shape in shapes))
+        total[going] += part
+        going = going[part > 1e-15 * total[going]]
+        if not len(going):
+            break
+    return total
+
+
+@functools.cache
+def _octave_rule(octave: int) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers past 2^octave, and weights that sum a polynomial from there to twice that."""
+    if octave < _SINGLY:
+        return np.arange(2.0**_SINGLY) + 1, np.ones(1 << _SINGLY)
+    size, powers = 2.0**octave, np.arange(_NODES)
+    places = np.rint(0.5 + size * (1 - np.cos(np.pi * (powers + 0.5) / _NODES)) / 2)
+    # The means of the powers of t over the midpoints of equal cells of [-1, 1], by Euler-Maclaurin.
+    if octave < 14:
+        means = np.mean(np.linspace(-1, 1, 2 << octave | 1)[1::2, None] ** powers, axis=0)
+    else:
+        means = (1 / (powers + 1) - powers / size / size / 6) * (powers % 2 == 0)
+    t = (2 * places - 1) / size - 1
+    return size + places, size * np.linalg.solve(t ** powers[:, None], means)
 
 
 def _rough(logpmf: LogDensity, end: float, direction: int) -> np.ndarray:

@@ -54,15 +54,17 @@ def _newton(distribution: Distribution, point: Point, start: Value) -> Value:
 
 
 def _gallop(distribution: Distribution, point: Point, start: Value) -> Value:
-    """For whole numbers: strides that double away from `start`, then bisection."""
+    """For whole numbers: strides that grow away from `start`, ever faster, then bisection."""
 
     def step(_: Value, past: Value, short: Value, x: Value, stride: Value) -> Value:
         gap = _gap(distribution, point, x)[1] + TIE
         short, past = np.where(gap >= 0, short, x), np.where(gap >= 0, x, past)
-        middle = np.floor(short / 2 + past / 2)
+        wide = (short >= 256) & (past > 4 * short)
+        middle = np.floor(np.where(wide, np.sqrt(short) * np.sqrt(past), short / 2 + past / 2))
         x = np.where(gap >= 0, np.maximum(x - stride, middle), np.minimum(x + stride, middle))
         done = (middle <= short) | (middle >= past) | np.isnan(gap)
-        return (np.where(np.isnan(gap), gap, past), short, x, stride * 2), done
+        growth = np.maximum(stride / 256, 2)
+        return (np.where(np.isnan(gap), gap, past), short, x, stride * growth), done
 
     low, high = distribution.support
     start = np.clip(np.where(np.isfinite(start), np.rint(start), 0.0), low, high)
