@@ -12,7 +12,6 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from ppl import estimation
-from ppl.backend import warm_up
 from ppl.compiler import compile_model
 from ppl.errors import ModelError, Source, Span
 from ppl.estimation.cluster import Cluster
@@ -60,7 +59,6 @@ class Model:
         functions: Functions | None = None,
         no_plugins: Iterable[str] = (),
     ) -> None:
-        warm_up()
         self.source, self._no_plugins = source, _names(no_plugins)
         self.registry = plugin_registry(self._no_plugins)
         self.folder, self._settings = folder, dict(set or {})

@@ -30,7 +30,6 @@ __all__ = [
     "interpreted",
     "load",
     "load_briefly",
-    "warm_up",
 ]
 
 _kernels: weakref.WeakKeyDictionary[Program, Kernel] = weakref.WeakKeyDictionary()
@@ -50,24 +49,8 @@ def load_briefly(program: Program) -> Kernel:
     return BriefKernel(program, load)
 
 
-def warm_up(waves: bool = False) -> None:
-    """Starts compiling the routines that most kernels need, to go on while one is planned.
-
-    `waves` adds those for a loop that ends by `until`.
-    """
-    if _is_native():
-        from ppl.backend.native import linking
-
-        moving = ["moved_random_bits-ahead", "survivors", "pack", "scatter"]
-        linking.start_compiling(["random_bits-ahead", "spline-45", "steps", "cut", *moving * waves])
-
-
-def _is_native() -> bool:
-    return os.environ.get("PPL_BACKEND") != "numpy" and bool(importlib.util.find_spec("llvmlite"))
-
-
 def _load_whole(program: Program) -> Kernel:
-    if not _is_native():
+    if os.environ.get("PPL_BACKEND") == "numpy" or not importlib.util.find_spec("llvmlite"):
         return NumpyKernel(program)
     from ppl.backend.native.kernel import NativeKernel
 

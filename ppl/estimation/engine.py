@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from ppl.backend import warm_up
 from ppl.estimation.batch import QUESTIONS, Batch
 from ppl.estimation.executors import Executor
 from ppl.estimation.intervals.verdicts import Verdict
@@ -17,7 +16,6 @@ from ppl.estimation.questions.question import Question, Reading
 from ppl.estimation.results import Result
 from ppl.estimation.rounds import Rounds
 from ppl.graph.model import Graph, Scenario
-from ppl.graph.node import number
 from ppl.planner.problem import Problem, problems
 from ppl.planner.registry import Registry, blamed_on
 from ppl.planner.selection import Selection, select
@@ -35,8 +33,6 @@ def run(
     progress: Callable[[str, float], None] | None = None,
 ) -> list[Result]:
     """A result for each query in each scenario. Ctrl-C ends the run with what is known by then."""
-    loops = {loop for variable in graph.scenarios[0].variables for loop in variable.loops}
-    warm_up(waves=any(number(loop.until) != 0 for loop in loops))
     results: dict[int, list[Result]] = {}
     positions = range(len(graph.scenarios[0].queries))
     try:

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
+VERSION = repr(llvm.llvm_version_info)
+
 # What PPL_CPU may name, and the features that mark it.
 _LIMITED = {"x86-64": ["sse2"], "haswell": ["avx2", "aes"]}
 _serial = itertools.count()
@@ -83,11 +85,13 @@ def object_code(text: str, target: Target) -> bytes:
     return bytes(_machine(target).emit_object(module))
 
 
-def compile_module(
-    text: str, exports: Collection[str], imports: Mapping[str, int], target: Target
+def link(
+    objects: Collection[bytes], exports: Collection[str], imports: Mapping[str, int]
 ) -> dict[str, Code]:
-    """The module may call `imports`, given by address, and the C library."""
-    library = llvm.JITLibraryBuilder().add_object_img(object_code(text, target))
+    """The objects may call each other, `imports`, given by address, and the C library."""
+    library = llvm.JITLibraryBuilder()
+    for code in objects:
+        library.add_object_img(code)
     for symbol, address in imports.items():
         library.import_symbol(symbol, address)
     for symbol in exports:

@@ -1,4 +1,4 @@
-"""Compiling functions together with the routines that they need, and each only once."""
+"""Compiling functions, each only once, and linking them to the routines that they need."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import threading
 from collections.abc import Collection
 
 from ppl.backend.foreign import special_address
-from ppl.backend.native import jit, library
+from ppl.backend.native import cache, jit
 from ppl.backend.native.ir import Unit, module, symbol
 
 _UNITS_KEPT = 512
@@ -22,25 +22,16 @@ if hasattr(os, "register_at_fork"):  # A child would wait for ever for a thread 
     )
 
 
-def start_compiling(routines: Collection[str]) -> None:
-    """LLVM does not hold the GIL, so it can work on another thread. `compiled` waits for it."""
-    target = jit.current_target()
-    if any((name, target) not in _routines for name in routines):
-        threading.Thread(target=compiled, args=([], target, routines)).start()
-
-
-def compiled(
-    units: Collection[Unit], target: jit.Target, wanted: Collection[str] = ()
-) -> dict[Unit, jit.Code]:
+def compiled(units: Collection[Unit], target: jit.Target) -> dict[Unit, jit.Code]:
     """All that is new goes into one module, since each module costs LLVM some milliseconds."""
     with _lock:
         code = {unit: _recent.pop((unit, target)) for unit in units if (unit, target) in _recent}
         new = {symbol(f"unit{k}"): unit for k, unit in enumerate(units) if unit not in code}
-        called = (name for unit in new.values() for name in sorted(unit.callees))
-        routines, imports = _callees([*wanted, *called], target)
-        if new or routines:
-            functions = new | {symbol(name): unit for name, unit in routines.items()}
-            made = jit.compile_module(module(functions), functions, imports, target)
+        if new:
+            called = [name for unit in new.values() for name in sorted(unit.callees)]
+            routines, imports = _callees(called, target)
+            objects = [jit.object_code(module(new), target), *routines.values()]
+            made = jit.link(objects, [*new, *map(symbol, routines)], imports)
             _routines.update(((name, target), made[symbol(name)]) for name in routines)
             code.update((unit, made[name]) for name, unit in new.items())
         _recent.update(((unit, target), code[unit]) for unit in units)
@@ -49,9 +40,9 @@ def compiled(
         return code
 
 
-def _callees(pending: list[str], target: jit.Target) -> tuple[dict[str, Unit], dict[str, int]]:
-    """The routines that are still to be compiled, by name; and the others' addresses, by symbol."""
-    routines: dict[str, Unit] = {}
+def _callees(pending: list[str], target: jit.Target) -> tuple[dict[str, bytes], dict[str, int]]:
+    """The code of routines not yet linked, by name; and the others' addresses, by symbol."""
+    routines: dict[str, bytes] = {}
     imports: dict[str, int] = {}
     for name in pending:
         kind, *options = name.split("-")
@@ -60,6 +51,6 @@ def _callees(pending: list[str], target: jit.Target) -> tuple[dict[str, Unit], d
         elif (name, target) in _routines:
             imports[symbol(name)] = _routines[name, target].address
         elif name not in routines:
-            routines[name] = library.source(name, target)
-            pending += sorted(routines[name].callees)
+            callees, routines[name] = cache.routine(name, target)
+            pending += callees
     return routines, imports
