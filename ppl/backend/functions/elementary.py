@@ -16,6 +16,7 @@ from ppl.backend.functions.parts import (
     ROUNDER,
     TINY,
     exp_parts,
+    horner,
     is_ordinary,
     libm,
     log_near_one,
@@ -30,6 +31,8 @@ from ppl.graph.ops import F64, U64
 # Cody and Waite's reduction: all parts but the last are short enough to multiply exactly.
 _PI_PARTS = (3.1415926534682512, 1.2154201012607932e-10, 4.044532497591901e-21)
 _REDUCIBLE = 1e6
+# Nine levels of Lambert's fraction for tan(r) / r, in r^2. Both polynomials start with 34459425.
+_LAMBERT = (-4729725, 135135, -990, 1), (-16216200, 945945, -13860, 45)
 _LOG10_2_HIGH, _LOG10_2_LOW = 0.30102999566361177, 3.694239077158931e-13
 
 
@@ -79,10 +82,15 @@ def log1p(x: Value) -> Value:
     return rarely((x <= -1) | (x > 1e300), edge, ordinary)
 
 
-def _sine(x: Value, turns: Value, sign_bit: Value) -> Value:
-    """sin(x - turns π), with its sign flipped by `sign_bit`."""
+def _reduced(x: Value, turns: Value) -> Value:
     for part in _PI_PARTS:
         x = fma(turns, -part, x)
+    return x
+
+
+def _sine(x: Value, turns: Value, sign_bit: Value) -> Value:
+    """sin(x - turns π), with its sign flipped by `sign_bit`."""
+    x = _reduced(x, turns)
     sine = np.clip(fma(x * (x * x), polynomial(SINE, x * x), x), -1.0, 1.0)
     return view(view(sine, U64) ^ sign_bit, F64)
 
@@ -100,7 +108,14 @@ def cos(x: Value) -> Value:
 
 
 def tan(x: Value) -> Value:
-    return np.sin(x) / np.cos(x)
+    """A quarter turn on, it is minus its reciprocal."""
+    rounded = fma(abs(x), 2 / math.pi, ROUNDER)
+    r, odd = _reduced(abs(x), (rounded - ROUNDER) / 2), view(rounded, U64) << 63
+    top, bottom = (horner([c / 34459425 for c in terms], r * r) for terms in _LAMBERT)
+    top, bottom = fma(r * (r * r), top, r), fma(r * r, bottom, 1.0)
+    ratio = np.where(odd == 0, top, bottom) / np.where(odd == 0, bottom, top)
+    near = view(view(ratio, U64) ^ odd ^ view(x, U64) & 1 << 63, F64)
+    return rarely(abs(x) > _REDUCIBLE, libm("tan", x), near)
 
 
 def arctan2(y: Value, x: Value) -> Value:
