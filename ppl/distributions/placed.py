@@ -55,7 +55,10 @@ class Placed(Distribution):
         return np.where(self._scale == 0, atom, self._standard.tail(self._standardised(x), upper))
 
     def quantile(self, point: Point) -> Value:
-        x = self._loc + self._scale * self._standard.quantile(point)
+        standard = self._standard.quantile(point)
+        if self._standard.constant and not self.constant:  # The law as a whole cannot be a table.
+            standard = point.monotone(standard)
+        x = self._loc + self._scale * standard
         exact = number(self._loc) == 0 or number(self._standard.support[1]) != 1
         return x if exact else clamp(x, -np.inf, self.support[1])
 

@@ -68,6 +68,12 @@ def test_a_table_errs_in_u_by_little_relative_to_the_tail(use, where, text, refe
     assert (most >= tail * (1 - 1e-10)).all()
 
 
+def test_a_random_scale_leaves_the_shape_to_a_table():
+    node = formula("k ~ Uniform(1, 3); x ~ Gamma(0.8, scale=k); y = x / k")
+    assert "polynomial" not in operations(node)
+    np.testing.assert_allclose(stats.gamma(0.8).sf(values(node)), POINT.v, 1e-10)
+
+
 @pytest.mark.parametrize(
     ("text", "low", "high"),
     [
