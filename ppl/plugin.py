@@ -36,7 +36,7 @@ from ppl.graph.lanes import (
     take_lanes,
 )
 from ppl.graph.logic import check
-from ppl.graph.lookups import Steps
+from ppl.graph.lookups import Stairs, Steps
 from ppl.graph.loops import Loop, stored, total
 from ppl.graph.model import Draw, Options, Statistic, Variable, variables_of
 from ppl.graph.node import Node, Table, Value, apply, as_node, astype, number, special, view
@@ -85,6 +85,7 @@ __all__ = [
     "Region",
     "Rows",
     "Space",
+    "Stairs",
     "Statistic",
     "Steps",
     "Table",

@@ -1,16 +1,18 @@
-"""Poisson draws with no table, so for any mean in any sample: PTRS (Hörmann 1993).
+"""Poisson draws for any mean in any sample: PTRS (Hörmann 1993).
 
 The negative binomial follows, as a Poisson whose mean is a gamma draw.
 """
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
-from ppl.plugin import FAMILIES, Context, Decline, Law, Offer, Value, count_up, log_poisson
+from ppl.plugin import FAMILIES, Context, Decline, Law, Offer, Stairs, Value, count_up, log_poisson
 
-SMALLEST_MEAN = 10
-"""The paper fitted its hat from here on. Below, a search is quicker anyway."""
+SMALLEST_MEAN = 64
+"""The paper fitted its hat from 10 on, but up to here one table for all means is quicker."""
 
 
 def ppl_sampler(law: Law) -> Offer | Decline:
@@ -37,9 +39,23 @@ def poisson(context: Context, mean: Value) -> Value:
         return (k >= 0) & (log_poisson((k, mean), over=height) >= 0), k
 
     small, large = mean < SMALLEST_MEAN, (mean >= SMALLEST_MEAN) & (mean < 1e30)
-    searched = count_up(context.uniform(), np.exp(-mean), lambda k: mean * (1 / (k + 1)), small)
     # What is neither is undefined, or so large that its spread is lost in rounding.
-    return np.where(small, searched, np.where(large, context.retry(attempt, where=large), mean))
+    otherwise = np.where(large, context.retry(attempt, where=large), mean)
+    return np.where(small, _split(context, whole, mean - whole, small), otherwise)
+
+
+def _split(context: Context, whole: Value, rest: Value, where: Value) -> Value:
+    """Poisson counts add up: one for the mean's whole part is read, and the other is nearly 0."""
+    searched = count_up(context.uniform(), np.exp(-rest), lambda k: rest * (1 / (k + 1)), where)
+    return _by_whole_mean()(context.uniform().bits, whole) + searched
+
+
+@functools.cache
+def _by_whole_mean() -> Stairs:
+    counts, means = np.arange(2.5 * SMALLEST_MEAN), np.arange(SMALLEST_MEAN)[:, None]
+    masses = np.cumprod(np.hstack([np.exp(-means), means / counts[1:]]), axis=1)
+    totals = np.cumsum(masses, axis=1)
+    return Stairs(counts, totals[:, :-1] / totals[:, -1:])
 
 
 def negative_binomial(context: Context, r: Value, p: Value) -> Value:

@@ -63,7 +63,7 @@ def test_hats_cover_the_masses():
         n = np.ceil(mean / rng.uniform(0, 0.5))
         total = np.ceil(n / rng.uniform(0, 0.5))
         table = total, np.ceil(total * mean / n), n
-        assert not accepts(ptrs.poisson, [mean], grid, 1.0)
+        assert not accepts(ptrs.poisson, [mean + ptrs.SMALLEST_MEAN - 10], grid, 1.0)
         assert not accepts(binomial.draw, [n, mean / n], grid, 1.0)
         assert not accepts(hypergeometric.draw, table, 1 + 1e-9, grid)
         assert not any(accepts(hypergeometric.draw, table, grid, side) for side in (0.0, 1.0))
@@ -76,7 +76,7 @@ RANDOM = [
     ("marsaglia_tsang", "F", (3, 7), stats.f(3, 7)),
     ("marsaglia_tsang", "InverseGamma", (3, 2), stats.invgamma(3, scale=2)),
     ("inverse_gaussian", "InverseGaussian", (2, 3), stats.invgauss(2 / 3, scale=3)),
-    ("ptrs", "Poisson", (10,), stats.poisson(10)),
+    *(("ptrs", "Poisson", (mean,), stats.poisson(mean)) for mean in (0.4, 10, 63.9, 64)),
     ("ptrs", "NegativeBinomial", (3, 0.25), stats.nbinom(3, 0.25)),
     ("hypergeometric", "Hypergeometric", (1e5, 2e4, 7e4), stats.hypergeom(10**5, 20000, 70000)),
     ("binomial", "Binomial", (21, 0.52), stats.binom(21, 0.52)),
