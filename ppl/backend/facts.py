@@ -45,6 +45,12 @@ class Listing(NamedTuple):
     first: float
     values: np.ndarray
 
+    @property
+    def steps(self) -> list[int]:
+        """The positions at which its value changes."""
+        bits = self.values.astype(float).view(np.uint64)
+        return [int(k) + 1 for k in np.flatnonzero(bits[1:] != bits[:-1])]
+
 
 class Facts(NamedTuple):
     """A value is from `low` to `high`, or unless it is `defined`, NaN. A boolean is 0 or 1."""

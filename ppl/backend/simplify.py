@@ -8,44 +8,40 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from ppl.backend.facts import Analysis, Facts, Listing
 from ppl.backend.functions.powers import MODEST
+from ppl.backend.tabled import TabledFunctions
 from ppl.graph.loops import Loop, Slot
-from ppl.graph.node import Node, Table, Value, apply, as_node, const, make, number
-from ppl.graph.ops import BOOL, F64, OPS
+from ppl.graph.node import Node, Value, apply, as_node, const, make, number
+from ppl.graph.ops import BOOL, F64
 from ppl.graph.point import is_mantissa
 from ppl.graph.walk import order, rebuild, rewrite
 
 _COMPARISONS = ("less", "less_equal", "equal", "not_equal")
-_GATHERING = 16
-"""The cost of a `take` at a different place in each lane."""
 
 
 def simplified(roots: Sequence[Node]) -> list[Node]:
     """`roots` must have no composite operation left."""
-    return _without_dead_states(_Simplifier(Analysis(roots)).run(roots))
+    return _without_dead_states(_Simplifier(roots).run(roots))
 
 
 class _Simplifier:
-    def __init__(self, analysis: Analysis) -> None:
-        self._nodes, self._facts, self._listings = analysis.nodes, analysis.facts, analysis.listings
-        self._new: dict[int, Node] = {}
-        self._costs: dict[int, float] = {}
+    def __init__(self, roots: Sequence[Node]) -> None:
+        analysis = Analysis(roots)
+        self._nodes, self._facts = analysis.nodes, analysis.facts
+        self._tabled = TabledFunctions(analysis, roots)
 
     def run(self, roots: Sequence[Node]) -> list[Node]:
-        unlisted = (node for node in self._nodes if node.id not in self._listings)
-        kept = {node.id for node in (*roots, *(arg for user in unlisted for arg in user.args))}
+        new: dict[int, Node] = {}
         for node in self._nodes:
-            args = [self._new[arg.id] for arg in node.args]
+            args = [new[arg.id] for arg in node.args]
             simpler = self._constant(node)
-            if simpler is None and node.id in self._listings:
-                simpler = self._looked_up(node, node.id in kept)
+            if simpler is None and (listing := self._tabled.listings.get(node.id)):
+                simpler = self._read(node, listing, new[listing.source.id])
             if simpler is None and args:
                 simpler = self._shorter(node, args)
-            self._new[node.id] = rebuild(node, args) if simpler is None else as_node(simpler)
-        return [self._new[root.id] for root in roots]
+            new[node.id] = rebuild(node, args) if simpler is None else as_node(simpler)
+        return [new[root.id] for root in roots]
 
     def _constant(self, node: Node) -> Node | None:
         """A float's zero stays as it is, since it may have either sign."""
@@ -53,29 +49,14 @@ class _Simplifier:
         known = defined and low == high and (low or node.dtype == BOOL)
         return const(low, node.dtype) if known and node.op not in ("pass", "const") else None
 
-    def _looked_up(self, node: Node, kept: bool) -> Value:
-        """A function of a small whole number is read from a table, if it is `kept` and costly."""
-        listing = self._listings[node.id]
-        own = _GATHERING if node.op == "take" and node.varying else OPS[node.op].cost
-        cost = own + sum(self._costs.get(arg.id, 0) for arg in node.args)
-        if not kept:
-            self._costs[node.id] = cost
-            return None
-        steps = _steps(listing) if node.varying else None
-        if cost <= (OPS["take"].cost if steps is None else min(2 * len(steps), _GATHERING - 1)):
-            return None
-        source, first, values = self._new[listing.source.id], listing.first, listing.values
-        if steps is not None and len(steps) > 4 and _is_drawn(source) and node.dtype == F64:
-            places = (source.attr.outcomes - first).astype(np.intp)
-            table = source.attr.with_outcomes(values.take(places, mode="clip"))
-            return apply(source.op, *source.args, attr=table)
-        if steps is None or 2 * len(steps) > _GATHERING:
-            found = Table(values.astype(float))[source - first]
-            return found != 0 if node.dtype == BOOL else found
-        found = const(values[0], node.dtype)
-        for step in steps:
-            reached = _compared("less_equal", const(first + step), source)
-            found = _where(reached, const(values[step], node.dtype), found)
+    def _read(self, node: Node, listing: Listing, source: Node) -> Value:
+        """A function of a small whole number: from a table, or if that is quicker, by comparing."""
+        if (found := self._tabled.read(node, source)) is not None:
+            return found
+        found = const(listing.values[0], node.dtype)
+        for step in listing.steps:
+            reached = _compared("less_equal", const(listing.first + step), source)
+            found = _where(reached, const(listing.values[step], node.dtype), found)
         return found
 
     def _shorter(self, node: Node, args: list[Node]) -> Value:
@@ -123,17 +104,6 @@ def _may_round(exponent: Node) -> bool:
         if others:
             return False
     return exponent.op in ("const", "spline") or (exponent.op == "view" and is_mantissa(exponent))
-
-
-def _is_drawn(source: Node) -> bool:
-    """Whether it is an outcome of a table, which may as well hold a function of it."""
-    return source.op in ("steps", "choice")
-
-
-def _steps(listing: Listing) -> list[int]:
-    """The positions at which its value changes."""
-    bits = listing.values.astype(float).view(np.uint64)
-    return list(map(int, np.flatnonzero(bits[1:] != bits[:-1]) + 1))
 
 
 def _where(condition: Value, then: Node, otherwise: Node) -> Value:

@@ -9,6 +9,7 @@ from ppl.backend.simplify import simplified
 from ppl.errors import Source, Span
 from ppl.graph import logic
 from ppl.graph.lanes import SAMPLE, given, mix
+from ppl.graph.lookups import Choice, Steps
 from ppl.graph.loops import Loop
 from ppl.graph.node import Table, as_node, number
 from ppl.graph.point import uniform
@@ -92,6 +93,25 @@ def test_so_is_a_function_of_a_small_whole_number(size, op):
     assert op in ops(x)
     assert "exp" not in ops(x)
     np.testing.assert_allclose(*evaluate([simple(x), x], count=999), 1e-15)
+
+
+@pytest.mark.usefixtures("each_backend")
+@pytest.mark.parametrize("width", [1, 2, 5, 20])
+@pytest.mark.parametrize(
+    "row",
+    [
+        np.floor(32 * U) + 3,
+        Choice(np.arange(3.0, 35))(mix(SAMPLE)),
+        Steps(np.full(16, 0.3), np.arange(3.0, 19), np.arange(19.0, 35))(mix(SAMPLE)),
+    ],
+)
+def test_several_functions_of_one_are_read_as_a_row(columns, row, width):
+    data = np.random.default_rng(1).random((width, 35))
+    nodes = [Table(column)[row] * U for column in data]
+    tables = {node.attr for node in order(simplified(expand(nodes))) if node.op == "take"}
+    assert len(tables) <= 1
+    rows, u = evaluate([row, U], count=500)
+    np.testing.assert_array_equal(columns(*nodes, count=500), data[:, rows.astype(int)] * u)
 
 
 def test_a_loop_keeps_only_the_states_that_it_needs():
