@@ -23,6 +23,11 @@ def counter(i: Value, j: Value, k: Value, sample: Value) -> tuple[Value, Value]:
     return low, astype(i, U64) | astype(j, U64) << 32
 
 
+def own_counter(i: Value, j: Value, k: Value, sample: Value) -> tuple[Value, Value]:
+    """`counter`, where two passes share an output."""
+    return sample | astype(k, U64) << 40, astype(i, U64) >> 1 | astype(j, U64) << 32
+
+
 def place(sample: Value) -> tuple[Value, Value, Value]:
     """Which of the four that share an output a sample is, in the form that `share` takes."""
     return sample & 4 != 0, (sample >> 2 ^ sample) & 1 != 0, (~sample & 1) << 5
@@ -82,12 +87,14 @@ def _wide_s_box() -> np.ndarray:
     return np.asarray(box[:, None] << 8 | box).ravel()
 
 
-def sample_bits(key: Value, i: Value, j: Value, k: Value, sample: Value, paired: bool) -> Value:
+def sample_bits(key: Value, i: Value, j: Value, k: Value, sample: Value, sharing: str) -> Value:
     """The value of a `random_bits` node. Samples with one key and counter share the work."""
-    low, high = counter(i, j, k, sample)
+    low, high = (own_counter if sharing == "passes" else counter)(i, j, k, sample)
     first = low.min()
     own: Value = slice(None)
     if not any(map(np.ndim, (key, i, j, k))) and low.max() - first < len(low):
         own, low = low - first, first + np.arange(low.max() - first + 1, dtype=np.uint64)
     low, high = encrypt(np.stack(np.broadcast_arrays(low, high)), np.reshape(key, (1, -1)))
-    return share(low[own], high[own], *place(sample >> 1 << 1 if paired else sample))
+    if sharing == "passes":
+        return np.where(i & 1, high[own], low[own])
+    return share(low[own], high[own], *place(sample >> 1 << 1 if sharing == "paired" else sample))

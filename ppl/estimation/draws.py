@@ -17,7 +17,7 @@ from ppl.estimation.undefined import explain_undefined
 from ppl.graph.lanes import GROUP_SIZE
 from ppl.graph.model import Graph
 from ppl.graph.node import Node
-from ppl.planner.address import stable_hash
+from ppl.planner.address import stable_hash, uneven_streams
 from ppl.planner.lowering import Plan
 from ppl.planner.registry import Registry
 
@@ -45,7 +45,7 @@ def draws(
     into: np.ndarray | None = None,
 ) -> Iterator[np.ndarray]:
     """`n` independent samples in chunks, a row for each node. They also fill `into`, if given."""
-    plan, sinks = Plan(registry), Sinks()
+    plan, sinks = Plan(registry, uneven=uneven_streams(graph.scenarios[0].variables)), Sinks()
     rows = [sinks.column(node) for node in nodes]
     for node in nodes:
         sinks.undefined_if(np.isnan(node))

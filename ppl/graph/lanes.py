@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from ppl.graph.node import Node, Table, Value, as_node, astype, const, make
 from ppl.graph.ops import F64, U32, U64
@@ -15,6 +16,9 @@ SAMPLE = make("sample", (), None, U64)
 
 GROUP = make("group", (), None, U64)
 """`SAMPLE // GROUP_SIZE`. A kernel computes it, and what follows from it, once per vector."""
+
+Sharing = Literal["samples", "paired", "passes"]
+"""What shares one output of the generator."""
 
 _NO_INDEX = const(0, U32)
 
@@ -46,18 +50,21 @@ def mix(x: Value) -> Value:
     return x ^ x >> 31
 
 
-def random_bits(key: Node, indices: Sequence[Node], paired: bool = False) -> Node:
+def random_bits(key: Node, indices: Sequence[Node], sharing: Sharing = "samples") -> Node:
     """64 bits of ARS-7, addressed by a uint64 key, the sample, and loop indices.
 
-    Samples 0, 1, 4 and 5 of each eight share one output, and 2, 3, 6 and 7 the next. From its low
-    end, the counter holds 40 bits of that output's number, 24 of the third index, and 32 of each of
-    the first two. Further indices are mixed into the key, which is both halves of ARS's.
+    From its low end, the counter holds 40 bits of an output's number, 24 of the third index, and 32
+    of each of the first two. Further indices are mixed into the key, which is both halves of ARS's.
 
-    Of an output w, the nth sample has w[n] as its high half, and w[n + 1] ^ w[n + 2] as its low
-    half, counting modulo 4. The high halves are independent, and so are all the bits of any two
-    samples, since they determine w. If `paired`, sample 2k + 1 gets the bits of sample 2k.
+    Samples 0, 1, 4 and 5 of each eight share one output, and 2, 3, 6 and 7 the next. Of an output
+    w, the nth sample has w[n] as its high half, and w[n + 1] ^ w[n + 2] as its low half, counting
+    modulo 4. The high halves are independent, and so are all the bits of any two samples, since
+    they determine w. If "paired", sample 2k + 1 gets the bits of sample 2k.
+
+    If "passes" share instead, the output's number is the sample's, and the counter holds half the
+    first index. An even index gets the output's low 64 bits, and an odd one the rest.
     """
     words = [astype(as_node(index), U32) for index in indices] + [_NO_INDEX] * (3 - len(indices))
     for word in words[3:]:
         key = mix(key) + astype(word, U64)
-    return make("random_bits", [key, *words[:3], SAMPLE], paired, U64)
+    return make("random_bits", [key, *words[:3], SAMPLE], sharing, U64)

@@ -28,6 +28,7 @@ class Address:
 
     `extents` has each index's number of values, or None where that is not fixed. `copy` tells
     apart independent copies of the model within one sample: it is a whole number below `copies`.
+    If `uneven`, the last index counts the passes of a loop whose length differs between samples.
     """
 
     stream: str
@@ -37,6 +38,7 @@ class Address:
     retried: bool = False
     copy: Value = 0
     copies: int = 1
+    uneven: bool = False
 
     @property
     def key(self) -> Node:
@@ -46,7 +48,15 @@ class Address:
 
     def bits(self, paired: bool = False) -> Node:
         """64 random bits: independent in every sample, or the same in samples 2k and 2k + 1."""
-        return random_bits(self.key, self.indices, paired)
+        if self.uneven and not paired:  # These cost no more once a kernel has packed its lanes.
+            return random_bits(~self.key, self.indices[::-1], "passes")
+        return random_bits(self.key, self.indices, "paired" if paired else "samples")
+
+
+def uneven_streams(variables: Iterable[Variable]) -> frozenset[str]:
+    """Those of the variables whose innermost loop differs in length between samples."""
+    loops = {variable.stream: variable.loops[-1] for variable in variables if variable.loops}
+    return frozenset(s for s, loop in loops.items() if loop.count.varying or loop.until.varying)
 
 
 Points: TypeAlias = Callable[[Address], Point]

@@ -98,9 +98,8 @@ class Context:
 
 
 def _inside(address: Address, index: Value, extent: int | None) -> Address:
-    return dataclasses.replace(
-        address, indices=(*address.indices, index), extents=(*address.extents, extent)
-    )
+    indices, extents = (*address.indices, index), (*address.extents, extent)
+    return dataclasses.replace(address, indices=indices, extents=extents, uneven=False)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,10 @@ def attempts(draw: Node) -> Node:
 
 @dataclass
 class Plan:
-    """Each variable's sampler, given what the methods ask for. `laws` replace variables' own."""
+    """Each variable's sampler, given what the methods ask for. `laws` replace variables' own.
+
+    The `uneven` streams are the base scenario's, so that all scenarios have the same numbers.
+    """
 
     registry: Registry
     requires: Guarantee = Guarantee.NONE
@@ -37,6 +40,7 @@ class Plan:
     wanted_by: str = "the method"
     laws: Mapping[Variable, Law] = field(default_factory=dict)
     obeys_via: bool = True
+    uneven: frozenset[str] = frozenset()
     choices: dict[Variable, Choice] = field(default_factory=dict)
 
     def lower(
@@ -154,7 +158,8 @@ class _Lowering:
     def context(self, draw: Draw) -> Context:
         extents = tuple(loop.most_passes for loop in draw.variable.loops)
         stream, copy = draw.variable.stream, self.copy(draw.variable)
-        address = Address(stream, (), tuple(draw.passes), extents, copy=copy, copies=self.copies)
+        uneven = stream in self.plan.uneven
+        address = Address(stream, (), tuple(draw.passes), extents, False, copy, self.copies, uneven)
         points = self.point if draw.source is None else lambda _: self.coupled(draw.source)
         return Context(self.plan.registry, points, address, self.plan.requires)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from ppl.errors import ModelError
 from ppl.graph.model import Options, Variable, variables_of
 from ppl.graph.node import Node, Value
-from ppl.planner.address import Address, Points, independent
+from ppl.planner.address import Address, Points, independent, uneven_streams
 from ppl.planner.context import Context
 from ppl.planner.lowering import Plan
 from ppl.planner.methods import Method
@@ -65,6 +65,7 @@ class Selection:
             max((m.premium for m in methods if m.prefers), default=1),
             " with ".join(name for name, m in self.methods if m.requires | m.prefers),
             self.weighting.laws,
+            uneven=uneven_streams(problem.scenarios[0].variables),
         )
 
     def trace(self, problem: Problem) -> tuple[Points, Value]:

@@ -38,17 +38,17 @@ def test_known_answers(counter, key, output):
 
 
 @pytest.mark.parametrize("where", ["numpy", "host", "haswell", "x86-64"])
-@pytest.mark.parametrize("paired", [False, True])
+@pytest.mark.parametrize("sharing", ["samples", "paired"])
 @pytest.mark.parametrize("varying", [False, True])
-def test_bits_are_those_of_their_address(use, columns, where, paired, varying):
+def test_bits_are_those_of_their_address(use, columns, where, sharing, varying):
     use(where)
     seed, (i, j, k), start = 0xFEDCBA9876543210, (0xFFFFFFF1, 0x80000002, 0xABCDEF), 2**33 - 96
     key = SEED + (lanes.SAMPLE >> 60) if varying else SEED
-    bits = lanes.random_bits(key, [const(word, U32) for word in (i, j, k)], paired)
+    bits = lanes.random_bits(key, [const(word, U32) for word in (i, j, k)], sharing)
     (row,) = columns(view(bits, F64), start=start, count=300, seed=seed)
     expected = []
     for sample in range(start, start + 300):
-        eight, place = divmod(sample - sample % 2 * paired, 8)
+        eight, place = divmod(sample - sample % 2 * (sharing == "paired"), 8)
         output, n = divmod([0, 1, 4, 5, 2, 3, 6, 7].index(place), 4)
         counter = np.array([[2 * eight + output | k << 40], [i | j << 32]], np.uint64)
         w = ars.encrypt(counter, np.full((2, 1), seed, np.uint64), 7).ravel().view(np.uint32)
@@ -56,14 +56,31 @@ def test_bits_are_those_of_their_address(use, columns, where, paired, varying):
     assert row.view(np.uint64).tolist() == expected
 
 
+@pytest.mark.parametrize("where", ["numpy", "host", "haswell", "x86-64"])
+@pytest.mark.parametrize("i", [6, 0xFFFFFFF1])
+@pytest.mark.parametrize("varying", [False, True])
+def test_two_passes_get_the_halves_of_an_output(use, columns, where, i, varying):
+    use(where)
+    seed, (j, k), start = 0xFEDCBA9876543210, (0x80000002, 0xABCDEF), 2**33 - 96
+    key = SEED + (lanes.SAMPLE >> 60) if varying else SEED
+    bits = lanes.random_bits(key, [const(word, U32) for word in (i, j, k)], "passes")
+    (row,) = columns(view(bits, F64), start=start, count=300, seed=seed)
+    counters = [[sample | k << 40, i // 2 | j << 32] for sample in range(start, start + 300)]
+    outputs = ars.encrypt(np.array(counters, np.uint64).T, np.full((2, 1), seed, np.uint64), 7)
+    np.testing.assert_array_equal(row.view(np.uint64), outputs[i % 2])
+
+
 @pytest.mark.usefixtures("each_backend")
+@pytest.mark.parametrize("sharing", ["samples", "passes"])
 @pytest.mark.parametrize("position", [0, 1, 2, 3])
-@pytest.mark.parametrize(("first", "stride"), [(0, 1), (2, 1), (0, 3), (20, -1)])
+@pytest.mark.parametrize(("first", "stride"), [(0, 1), (3, 1), (0, 3), (20, -1)])
 @pytest.mark.parametrize("open_ended", [False, True])
-def test_bits_in_a_loop_are_those_of_their_address(columns, position, first, stride, open_ended):
+def test_bits_in_a_loop_are_those_of_their_address(
+    columns, position, first, stride, open_ended, sharing
+):
     def bits(index):
         indices = [index if k == position else 5 for k in range(4)]
-        return Point.from_bits(lanes.random_bits(SEED, indices)).u
+        return Point.from_bits(lanes.random_bits(SEED, indices, sharing)).u
 
     loop = Loop(19)
     if open_ended:

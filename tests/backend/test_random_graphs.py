@@ -83,7 +83,10 @@ class Grower:
     def random_bits(self, pool, passes):
         indices = [*passes, *(self.whole(pool, 9) for _ in range(self.random.choice([0, 0, 1, 2])))]
         key = lanes.parameter("seed", U64) + self.random.randint(0, 3)
-        return lanes.random_bits(key, indices, self.random.random() < 0.2)
+        sharing = ("paired", "passes", "passes", "samples", "samples")[
+            int(5 * self.random.random())
+        ]
+        return lanes.random_bits(key, indices, sharing)
 
     def draw(self, pool, passes):
         return [8 * Point.from_bits(self.random_bits(pool, passes)).u - 2]
@@ -269,7 +272,9 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
         *FORMULAS,
         "random_bits-once",
         "random_bits-ahead",
-        "bits_by_lane-True",
+        "bits_by_lane-paired",
+        "bits_by_lane-passes",
+        "bits_by_pass",
         "moved_random_bits-ahead",
         "survivors",
         "pack",

@@ -19,7 +19,9 @@ STEPS = Steps(np.array([0.3, 0.8]), np.array([1.0, -2.0]), np.array([0.5, 3.0]))
 
 
 def bits(key, *indices):
-    return lanes.random_bits(lanes.parameter("seed", U64) + key, indices)
+    return lanes.random_bits(
+        lanes.parameter("seed", U64) + key, indices, "samples" if key % 2 else "passes"
+    )
 
 
 def draw(key, *indices):

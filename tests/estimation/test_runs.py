@@ -90,6 +90,15 @@ def test_a_paired_difference_is_tighter_than_either_side(near):
     assert more.difference.high - more.difference.low < 0.02 * (base.high - base.low)
 
 
+@pytest.mark.parametrize(
+    ("base", "other"), [("= 5", "~ Binomial(5, 1)"), ("~ Binomial(5, 1)", "= 5")]
+)
+def test_a_scenario_keeps_its_numbers_when_a_count_turns_random_or_fixed(base, other):
+    model = f"n {base}; for i in 1..n {{ x[i] ~ Normal(0, 1) }}; scenario other {{ n {other} }}"
+    first, second = ppl.compile(f"{model}; estimate E[sum(x)] plain samples 1e4").run(seed=1)
+    assert first.value == pytest.approx(second.value, abs=1e-9)
+
+
 def test_describe_leaves_out_moments_that_do_not_exist(answer, near):
     cauchy = answer("c ~ Cauchy(0, 1); describe c samples 1e5")
     assert (cauchy.status, cauchy.mean, cauchy.sd) == ("ok", None, None)

@@ -74,7 +74,7 @@ def plan(
 def reads_bits(node: Node) -> bool:
     """Whether it is a look-up that can take a stock of its bits as that lies."""
     bits = node.args[0]
-    ready = bits.op == "design_bits" or (bits.op == "random_bits" and not bits.attr)
+    ready = bits.op == "design_bits" or (bits.op == "random_bits" and bits.attr != "paired")
     return ready and node.op in _OF_BITS
 
 
@@ -101,12 +101,15 @@ def _is_carried(node: Node, counter: Slot | None) -> bool:
 def stride(bits: Node, counter: Slot | None, lanes: int) -> tuple[int, int] | None:
     """What the counter of `bits` gains each time that its scope is run, if that is constant."""
     if counter is None:
-        return None if any(n.op == "group" for n in order(bits.args[:4])) else (lanes // 4, 0)
+        irregular = bits.attr == "passes" or any(n.op == "group" for n in order(bits.args[:4]))
+        return None if irregular else (lanes // 4, 0)
     moving = [k for k, arg in enumerate(bits.args) if counter.loop in arg.loops]
     if len(moving) != 1 or moving[0] not in _STRIDES:
         return None
     index = bits.args[moving[0]]
     index = index.args[0] if index.op == "astype" else index
+    if bits.attr == "passes":  # A series of passes starts at an even one.
+        return _STRIDES[1] if index.op == "pass" and moving == [1] else None
     if index.op == "add" and (number(index.args[1]) or 0) > 0:
         index = index.args[0]
     return _STRIDES[moving[0]] if index.op == "pass" else None

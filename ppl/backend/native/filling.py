@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from ppl.backend.native import ahead, pieces, stocks
 from ppl.backend.native.ahead import Fill
+from ppl.backend.native.arithmetic import convert
 from ppl.backend.native.branches import Region
-from ppl.backend.native.ir import Reg, literal
+from ppl.backend.native.ir import PTR, Reg, literal
 from ppl.backend.native.lookups import DEPTH
 from ppl.backend.native.stocks import Run, Series
+from ppl.graph.lanes import SAMPLE
 from ppl.graph.loops import Slot
 from ppl.graph.node import Node
 from ppl.graph.ops import F64, U64
@@ -39,9 +41,11 @@ def fill_stocks(scope: Body, fills: Sequence[Fill], counter: Slot | None, series
 
 def one_vector(scope: Body, node: Node) -> Reg:
     """A node that has no stock, since it cannot be known ahead or may not be needed."""
-    f, frame, stock, first = scope.f, scope.frame, scope.f.buffer("stock"), literal(0)
+    f, frame, stock, first = scope.f, scope.frame, scope.f.buffer("stock", 2), literal(0)
     if node.op == "random_bits":
-        stocks.fill_bits(f, stock, literal(1), _address(scope, node), None)
+        _fill_bits(scope, node, stock, literal(1), None)
+        if node.attr == "passes":
+            first = f.op("and", convert(f, scope.value(node.args[1]), U64), 1)
     else:
         keys = f.buffer("keys", DEPTH)
         stocks.put(frame, node, stock, keys, first, [*map(scope.value, node.args)])
@@ -57,8 +61,8 @@ def _fill(scope: Body, first: Run, fill: Fill, stock: Reg, size: Reg) -> None:
         stocks.put(scope.frame, node, stock, keys, runs, [*map(later.value, node.args)])
 
     if node.op == "random_bits":
-        address = _address(_later(scope, first, fill, literal(0)), node)
-        return stocks.fill_bits(f, stock, size, address, ahead.stride(node, first.counter, f.lanes))
+        stride = ahead.stride(node, first.counter, f.lanes)
+        return _fill_bits(_later(scope, first, fill, literal(0)), node, stock, size, stride)
     if fill.source:
         _fill(scope, first, fill.source, keys, size)
     elif ahead.reads_bits(node) and node.args[0].id in scope.stocks:
@@ -80,5 +84,13 @@ def _later(scope: Body, first: Run, fill: Fill, runs: Reg) -> Body:
     return later
 
 
-def _address(scope: Body, bits: Node) -> list[Reg]:
-    return [*map(scope.value, bits.args[:4]), scope.samples()]
+def _fill_bits(
+    scope: Body, bits: Node, stock: Reg, size: Reg, stride: tuple[int, int] | None
+) -> None:
+    f, address = scope.f, [*map(scope.value, bits.args[:4])]
+    if bits.attr == "passes":
+        f.routine("bits_by_pass", [stock, size, *address, scope.value(SAMPLE)], U64, 1)
+        return
+    samples, step = scope.samples(), f.vector(stride or (0, 0), U64)
+    routine = f"{'moved_' * (samples.dtype == PTR)}random_bits-{'ahead' if stride else 'once'}"
+    f.routine(routine, [stock, size, step, *address, samples], U64, 1)

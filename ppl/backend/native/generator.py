@@ -6,9 +6,9 @@ import itertools
 from collections.abc import Sequence
 
 from ppl.backend import ars
-from ppl.backend.native.arithmetic import inline
+from ppl.backend.native.arithmetic import convert, inline
 from ppl.backend.native.ir import BYTE, PTR, Function, Reg, literal
-from ppl.graph.ops import U32, U64
+from ppl.graph.ops import BOOL, U32, U64
 
 
 def fill_routine(f: Function, use: str) -> Reg:
@@ -46,8 +46,7 @@ def moved_routine(f: Function, use: str) -> Reg:
     moved = f.any(f.op("icmp ne", samples, f.op("add", first, f.lane_numbers())))
     f.leave_if(f.negation(moved), lambda: f.routine(f"random_bits-{use}", [*given, first], U64, 1))
     lows, _ = inline(f, ars.counter, [*[literal(0, U32)] * 3, samples])
-    # In this order, taking the halves of the outputs apart moves nothing across a register.
-    lanes = [k & ~3 | k >> 1 & 1 | k << 1 & 2 for k in range(f.lanes)]
+    lanes = _unpacking(f)
     own = f.shuffle(lows, f.splat(literal(0)), (x for k in lanes for x in (k, f.lanes)))
     f.store(own, counters := f.buffer("counters", 2))
     places = inline(f, ars.place, [samples])
@@ -69,6 +68,32 @@ def moved_routine(f: Function, use: str) -> Reg:
     end = f.at(out, vectors, U64, f.lanes)
     f.repeat([out, common], lambda place, _: f.op("icmp ult", place, end), one)
     return literal(0)
+
+
+def passes_routine(f: Function) -> Reg:
+    """Writes vectors of the bits that passes share, two at a time, from the even pass of a pair."""
+    out, vectors, key = f.parameter(PTR), f.parameter(U64), f.parameter(U64)
+    indices = [f.parameter(U32) for _ in range(3)]
+    lows, high = inline(f, ars.own_counter, [*indices, f.parameter(U64, f.lanes)])
+    held, lanes = f.spill("lows", lows), _unpacking(f)
+
+    def two(place: Reg, high: Reg) -> list[Reg]:
+        parts = (x for k in lanes for x in (k, k + f.lanes))
+        counters = f.shuffle(f.load(held, U64, f.lanes), f.splat(high), parts)
+        (both,) = _encrypt(f, [counters], f.splat(key, _width(f)))
+        for half in 0, 1:
+            words = f.shuffle(both, both, (2 * k + half for k in lanes))
+            f.store(words, f.at(place, half, U64, f.lanes))
+        return [f.at(place, 2, U64, f.lanes), f.op("add", high, 1)]
+
+    end = f.at(out, vectors, U64, f.lanes)
+    f.repeat([out, high], lambda place, _: f.op("icmp ult", place, end), two)
+    return literal(0)
+
+
+def _unpacking(f: Function) -> list[int]:
+    """With outputs in this order of lanes, taking their halves apart moves nothing far."""
+    return [k & ~3 | k >> 1 & 1 | k << 1 & 2 for k in range(f.lanes)]
 
 
 def _parameters(f: Function) -> list[Reg]:
@@ -93,13 +118,15 @@ def _shares(f: Function, words: Reg) -> Reg:
     )
 
 
-def lanes_routine(f: Function, paired: str) -> Reg:
+def lanes_routine(f: Function, sharing: str) -> Reg:
     """The bits of lanes that each have a key and a counter of their own."""
     key, *address = (f.parameter(dtype, f.lanes) for dtype in (U64, U32, U32, U32, U64))
-    low, high = inline(f, ars.counter, address)
+    low, high = inline(f, ars.own_counter if sharing == "passes" else ars.counter, address)
     (both,) = _encrypt(f, [f.interleaved(low, high)], f.interleaved(key, key))
     low, high = (f.shuffle(both, both, range(half, both.width, 2)) for half in (0, 1))
-    sample = f.op("and", address[-1], ~1) if paired == "True" else address[-1]
+    if sharing == "passes":
+        return f.select(convert(f, f.op("and", convert(f, address[0], U64), 1), BOOL), high, low)
+    sample = f.op("and", address[-1], ~1) if sharing == "paired" else address[-1]
     return inline(f, ars.share, [low, high, *inline(f, ars.place, [sample])])[0]
 
 

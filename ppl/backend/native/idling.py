@@ -19,7 +19,7 @@ _FEW_ATTEMPTS = 100
 """A sampler that allows no more than this nearly always succeeds at once."""
 
 _TRIED, _LANES = 512, 16
-_SLOWDOWN, _OVERHEAD = 1.5, 6
+_SLOWDOWN, _OVERHEAD = 1.2, 6
 """About what a wave costs: each pass this many times as much, and this many more passes."""
 
 
@@ -39,7 +39,9 @@ def _is_movable(loop: Repeat, invariants: Mapping[int, Node]) -> bool:
         and not any(inner.span for inner in _within(loop.body))
         and all(state.dtype != ARRAY for state in loop.states.values())
         and all(a.dtype != ARRAY and (a.varying or a.id in invariants) for a in loop.args)
-        and not any(n.op in _BY_PLACE or (n.op == "random_bits" and n.attr) for n in nodes)
+        and not any(
+            n.op in _BY_PLACE or (n.op == "random_bits" and n.attr == "paired") for n in nodes
+        )
     )
 
 

@@ -122,6 +122,7 @@ _ROUTINES: dict[str, Callable[..., Reg]] = {
     "scalar": _scalar,
     "random_bits": generator.fill_routine,
     "moved_random_bits": generator.moved_routine,
+    "bits_by_pass": generator.passes_routine,
     "bits_by_lane": generator.lanes_routine,
     "aes_round": generator.round_routine,
     "polynomial": lookups.polynomial_routine,

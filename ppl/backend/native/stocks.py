@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ppl.backend.native.ahead import is_stocked
 from ppl.backend.native.frame import Frame
-from ppl.backend.native.ir import PTR, Function, Reg
+from ppl.backend.native.ir import Function, Reg
 from ppl.backend.native.lookups import DEPTH, row_starts
 from ppl.backend.native.memory import table_of
 from ppl.backend.schedule import Step
@@ -68,18 +68,9 @@ def repeat(
 
 def read(f: Function, node: Node, stock: Reg, position: Reg) -> Reg:
     x = f.load(f.at(stock, position, U64, f.lanes), node.dtype, f.lanes)
-    if node.op == "random_bits" and node.attr:
+    if node.op == "random_bits" and node.attr == "paired":
         return f.shuffle(x, x, (k & ~1 for k in range(f.lanes)))
     return x if node.varying else f.lane(x, 0)
-
-
-def fill_bits(
-    f: Function, stock: Reg, size: Reg, args: Sequence[Reg], stride: tuple[int, int] | None
-) -> None:
-    """`args` are those of a `random_bits` node, with `Body.samples` for the last."""
-    routine = "random_bits-ahead" if stride else "random_bits-once"
-    step = f.vector(stride or (0, 0), U64)
-    f.routine("moved_" * (args[-1].dtype == PTR) + routine, [stock, size, step, *args], U64, 1)
 
 
 def put(frame: Frame, node: Node, stock: Reg, keys: Reg, position: Reg, args: list[Reg]) -> None:

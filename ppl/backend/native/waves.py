@@ -75,8 +75,7 @@ class Wave:
                 return [f.op("add", offset, f.lanes), f.op("add", left, f.op("llvm.ctpop", mask))]
 
             _, left = f.repeat([literal(0)] * 2, lambda at, _: f.op("icmp ult", at, live), vector)
-            # Bits cost more for samples that are out of order, so a few idle lanes are cheaper.
-            sparse = f.op("icmp ult", f.op("mul", left, 8), f.op("mul", live, 5))
+            sparse = f.op("icmp ult", f.op("mul", left, 8), f.op("mul", live, 7))
             return [end, f.when(sparse, lambda: pack(live, left), live, rare=False)]
 
         f.repeat([literal(0), lanes], lambda _, live: f.op("icmp ne", live, 0), once)
