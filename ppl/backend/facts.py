@@ -46,10 +46,10 @@ class Listing(NamedTuple):
     values: np.ndarray
 
     @property
-    def steps(self) -> list[int]:
+    def steps(self) -> np.ndarray:
         """The positions at which its value changes."""
         bits = self.values.astype(float).view(np.uint64)
-        return [int(k) + 1 for k in np.flatnonzero(bits[1:] != bits[:-1])]
+        return np.flatnonzero(bits[1:] != bits[:-1]) + 1
 
 
 class Facts(NamedTuple):

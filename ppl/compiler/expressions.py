@@ -26,6 +26,7 @@ from ppl.syntax import tree
 
 _MISPLACED: dict[type, tuple[str, str]] = {
     tree.Tuple: ("values in `( )` do not make a list", "write `[1, 2]`; a decimal is `1.5`"),
+    tree.Numbers: ("numbers cannot stand here", "name variables that are drawn with `~`"),
     tree.Range: ("a range is not a value", "use it in a loop, a slice `a[1..3]` or a generator"),
     tree.Generator: (
         "a generator is not a value",
@@ -176,18 +177,20 @@ class Expressions:
 
     def _list(self, node: tree.List, scope: Scope, law: bool) -> Array:
         # A table may be long, and it is quicker to make no node of each plain number.
+        first, items = next(iter(node.items), None), node.items
+        run, items = (first.values, items[1:]) if isinstance(first, tree.Numbers) else ((), items)
         others = {
             k: self.value(item, scope, law)
-            for k, item in enumerate(node.items)
+            for k, item in enumerate(items, len(run))
             if not isinstance(item, tree.Number)
         }
-        self.expanded += bool(self.expanding) * (len(node.items) - len(others))
-        numbers = np.array([x.value if isinstance(x, tree.Number) else 0.0 for x in node.items])
+        numbers = np.append(run, [x.value if isinstance(x, tree.Number) else 0.0 for x in items])
+        self.expanded += bool(self.expanding) * (len(numbers) - len(others))
         if all(isinstance(value, Node) and value.op == "const" for value in others.values()):
             numbers[list(others)] = [value.attr for value in others.values()]
             return Numbers(self.tracer, numbers)
         values = [others[k] if k in others else const(x) for k, x in enumerate(numbers)]
-        for item, value in zip(node.items, values, strict=True):
+        for item, value in zip(items, values[len(run) :], strict=True):
             if isinstance(value, Array) and value.has_rows:
                 hint = "an array has one index, or two if it is a matrix"
                 raise ModelError("lists nest at most two deep", item.span, hint)

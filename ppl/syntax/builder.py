@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import unicodedata
+from array import array
 from typing import Any, NamedTuple
 
 from ppl.errors import ModelError, Span
 from ppl.syntax import tree
 from ppl.syntax.precedence import grouped
-from ppl.syntax.tokens import PLAIN_NUMBER, Token, cover
+from ppl.syntax.tokens import Token, cover
 from ppl.syntax.tree import Expression
 
 MAX_SEED = 2**64 - 1
@@ -130,7 +131,7 @@ class Builder:
 
     def index(self, parts: list[Any]) -> tree.Index:
         head, _, items, condition, closing = parts
-        return tree.Index(cover(head, closing), head, items, condition)
+        return tree.Index(cover(head, closing), head, _one_by_one(items), condition)
 
     def name(self, parts: list[Any]) -> tree.Name:
         return tree.Name(parts[0].span, parts[0].text)
@@ -150,12 +151,7 @@ class Builder:
 
     def numbered(self, parts: list[Any]) -> list[Any]:
         run, last = parts
-        source, start = run.span.source, run.span.start
-        numbers = (
-            tree.Number(Span(source, start + x.start(), start + x.end()), float(x[0]))
-            for x in PLAIN_NUMBER.finditer(run.text)
-        )
-        return [*numbers, last]
+        return [tree.Numbers(run.span, array("d", map(float, run.text.split(",")[:-1]))), last]
 
     def keyword(self, parts: list[Any]) -> tree.Keyword:
         return tree.Keyword(cover(parts[0], parts[2]), self.name(parts), parts[2])
@@ -169,6 +165,13 @@ class Builder:
 
     def array(self, parts: list[Any]) -> tree.List:
         return tree.List(cover(parts[0], parts[2]), parts[1] or [])
+
+
+def _one_by_one(items: list[Any]) -> list[Any]:
+    """Where many items are a mistake, its message counts them."""
+    if not items or not isinstance(run := items[0], tree.Numbers):
+        return items
+    return [*(tree.Number(run.span, x) for x in run.values), *items[1:]]
 
 
 def _value(token: Token) -> float:
@@ -192,9 +195,9 @@ def _value(token: Token) -> float:
 
 
 def _bounds(bounds: tree.List) -> tuple[Expression, Expression]:
-    if len(bounds.items) != 2:
+    if (count := len(_one_by_one(bounds.items))) != 2:
         hint = "write `[low, high]`, with `-inf` or `inf` for an open end and a point for decimals"
-        raise ModelError(f"expected two bounds, not {len(bounds.items)}", bounds.span, hint)
+        raise ModelError(f"expected two bounds, not {count}", bounds.span, hint)
     return bounds.items[0], bounds.items[1]
 
 

@@ -48,11 +48,11 @@ _SPELLINGS = {
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LETTER = rf"[^\s\x00-/:-@\[-^`{{-\x7f≤≥≠∧\u2228¬∞⁺⁻{_RAISED_DIGITS}]"
 _DIGITS = "[0-9]+(?:_[0-9]+)*"
-PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
+_PLAIN_NUMBER = r"-?+(?:0|[1-9][0-9]{0,30}+)(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]{1,2})?+"
 """One that can be no mistake. A table may have thousands, so a long run of them is one token."""
 
 _PATTERN = re.compile(
-    rf"""(?P<NUMBERS>(?<=\[)(?:\s*{PLAIN_NUMBER.pattern},){{16,}}(?=\s*-?[0-9]))
+    rf"""(?P<NUMBERS>(?<=\[)(?:\s*+{_PLAIN_NUMBER},){{16,}}(?=\s*-?[0-9]))
     | [^\S\n]+ | \#[^\n]*
     | (?P<END>[\n;])
     | (?P<NUMBER>(?:{_DIGITS}(?:\.(?!\.)(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?

@@ -5,6 +5,7 @@ Runs of one operator, and `else if` ladders, are flat, so a long formula is not 
 
 from __future__ import annotations
 
+from array import array
 from typing import NamedTuple, TypeAlias
 
 from ppl.errors import Span
@@ -23,6 +24,13 @@ class String(NamedTuple):
 class Name(NamedTuple):
     span: Span
     text: str
+
+
+class Numbers(NamedTuple):
+    """A long run of plain numbers at the start of a list's items."""
+
+    span: Span
+    values: array[float]
 
 
 class List(NamedTuple):
@@ -135,6 +143,7 @@ Expression: TypeAlias = (
     Number
     | String
     | Name
+    | Numbers
     | List
     | Tuple
     | Unary

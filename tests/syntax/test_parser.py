@@ -159,8 +159,9 @@ def test_random_text_gives_only_placed_errors():
 def test_a_run_of_numbers_reads_like_any_other_items(rest):
     run = "0, 1.5,\n 2e-3, " * 6
     quick, slow = (expression(f"[{first}, {run}{rest}]") for first in ("1", "(1)"))
-    assert shape(quick) == shape(slow)
-    assert [item.span.text for item in quick.items[:4]] == ["1", "0", "1.5", "2e-3"]
+    numbers, *others = quick.items
+    assert list(numbers.values) == [item.value for item in slow.items[: len(numbers.values)]]
+    assert list(map(shape, others)) == list(map(shape, slow.items[len(numbers.values) :]))
     assert one_line(quick.span) == " ".join(quick.span.text.split())
 
 
@@ -172,7 +173,12 @@ def test_a_mistake_in_a_run_of_numbers_is_found(item, message):
     assert message in error.message and error.span.text == item
 
 
+def test_a_run_of_numbers_is_counted_where_it_is_a_mistake():
+    _, (error,) = parse(Source("m", f"x ~ Normal(0, 1) truncated [{'1, ' * 20}1]"))
+    assert "not 21" in error.message
+
+
 def test_a_run_of_numbers_keeps_their_signs():
     items = expression(f"[{'-2, 3, ' * 10}-2^2]").items
-    assert [item.value for item in items[:-1]] == [-2, 3] * 10
+    assert list(items[0].values) == [-2, 3] * 10
     assert shape(items[-1]) == shape(expression("-(2^2)"))
