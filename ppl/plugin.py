@@ -19,7 +19,7 @@ from ppl.distributions import (
 from ppl.distributions.arguments import numbers
 from ppl.distributions.components import combine, elements, running_totals, tabulate
 from ppl.distributions.correlation import correlation, covariance
-from ppl.distributions.counting import count_up, log_poisson
+from ppl.distributions.counting import count_table, count_up, log_poisson
 from ppl.distributions.joint import JointFamily
 from ppl.distributions.normals import correlated_normals, standardised
 from ppl.distributions.numerics.control import Rows
@@ -100,6 +100,7 @@ __all__ = [
     "combine",
     "correlated_normals",
     "correlation",
+    "count_table",
     "count_up",
     "covariance",
     "elements",

@@ -1,13 +1,26 @@
-"""Binomial draws with no table, so for any n and p in any sample: BTRS (Hörmann 1993)."""
+"""Binomial draws for any n and p in any sample: BTRS (Hörmann 1993)."""
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
-from ppl.plugin import Context, Decline, Law, Offer, Value, count_up, log_poisson
+from ppl.plugin import (
+    Context,
+    Decline,
+    Law,
+    Offer,
+    Stairs,
+    Value,
+    count_table,
+    count_up,
+    log_poisson,
+    number,
+)
 
-SMALLEST_MEAN = 10
-"""The paper's hat covers the masses from here on. Below, a search is quicker anyway."""
+SMALLEST_MEAN, _TABLED_MEANS = 24, 64
+"""The paper's hat holds from a mean of 10, but a search, or with a fixed n a table, is quicker."""
 
 
 def ppl_sampler(law: Law) -> Offer | Decline:
@@ -19,13 +32,31 @@ def ppl_sampler(law: Law) -> Offer | Decline:
 
 
 def draw(context: Context, n: Value, p: Value) -> Value:
-    rare = np.minimum(p, 1 - p)
-    small, large = n * rare < SMALLEST_MEAN, n * rare >= SMALLEST_MEAN
-    odds = rare / (1 - rare)
-    none = np.exp(n * np.log1p(-rare))
-    searched = count_up(context.uniform(), none, lambda k: (n - k) * odds * (1 / (k + 1)), small)
-    count = np.where(small, searched, _btrs(context, n, rare, large))
+    rare, fixed = np.minimum(p, 1 - p), (number(n) or 0) > 0
+    limit = _TABLED_MEANS if fixed else SMALLEST_MEAN
+    small, large = n * rare < limit, n * rare >= limit
+    quick = (_split if fixed else _search)(context, n, rare, small)
+    count = np.where(small, quick, _btrs(context, n, rare, large))
     return np.where(p > 0.5, n - count, count)
+
+
+def _search(context: Context, n: Value, p: Value, where: Value) -> Value:
+    none, odds = np.exp(n * np.log1p(-p)), p / (1 - p)
+    return count_up(context.uniform(), none, lambda k: (n - k) * odds * (1 / (k + 1)), where)
+
+
+def _split(context: Context, n: float, p: Value, where: Value) -> Value:
+    """Every trial gets a chance that makes a whole mean, and those that fail get the rest of p."""
+    whole = np.floor(n * p)
+    first = _by_whole_mean(float(n))(context.uniform().bits, whole)
+    return first + _search(context, n - first, (n * p - whole) / (n - whole), where)
+
+
+@functools.lru_cache(maxsize=32)
+def _by_whole_mean(n: float) -> Stairs:
+    means = np.arange(min(n // 2 + 1, _TABLED_MEANS))[:, None]
+    none, odds = np.exp(n * np.log1p(-means / n)), means / (n - means)
+    return count_table(none, lambda k: (n - k) * odds / (k + 1))
 
 
 def _btrs(context: Context, n: Value, p: Value, where: Value) -> Value:

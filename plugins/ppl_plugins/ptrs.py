@@ -9,7 +9,18 @@ import functools
 
 import numpy as np
 
-from ppl.plugin import FAMILIES, Context, Decline, Law, Offer, Stairs, Value, count_up, log_poisson
+from ppl.plugin import (
+    FAMILIES,
+    Context,
+    Decline,
+    Law,
+    Offer,
+    Stairs,
+    Value,
+    count_table,
+    count_up,
+    log_poisson,
+)
 
 SMALLEST_MEAN = 64
 """The paper fitted its hat from 10 on, but up to here one table for all means is quicker."""
@@ -52,10 +63,8 @@ def _split(context: Context, whole: Value, rest: Value, where: Value) -> Value:
 
 @functools.cache
 def _by_whole_mean() -> Stairs:
-    counts, means = np.arange(2.5 * SMALLEST_MEAN), np.arange(SMALLEST_MEAN)[:, None]
-    masses = np.cumprod(np.hstack([np.exp(-means), means / counts[1:]]), axis=1)
-    totals = np.cumsum(masses, axis=1)
-    return Stairs(counts, totals[:, :-1] / totals[:, -1:])
+    means = np.arange(SMALLEST_MEAN)[:, None]
+    return count_table(np.exp(-means), lambda k: means / (k + 1))
 
 
 def negative_binomial(context: Context, r: Value, p: Value) -> Value:

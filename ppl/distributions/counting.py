@@ -1,4 +1,4 @@
-"""What the samplers of counts share: a mass function for hot loops, and a search from zero."""
+"""What the samplers of counts share: a mass function for hot loops, a search and a table."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ppl.distributions.numerics.gamma import STIRLING, polynomial
+from ppl.graph.lookups import Stairs
 from ppl.graph.loops import Loop
 from ppl.graph.node import Table, Value, as_node
 from ppl.graph.point import Point
@@ -50,3 +51,10 @@ def count_up(point: Point, first: Value, ratio: Callable[[Value], Value], where:
     # Rounding can leave the masses just short of the largest uniforms.
     loop.stop_when(as_node((left <= next_mass) | (next_mass * ratio(loop.counter + 1) < 2.0**-56)))
     return loop.final(count)
+
+
+def count_table(first: np.ndarray, ratio: Callable[[np.ndarray], np.ndarray]) -> Stairs:
+    """`count_up` for a column of laws with means up to 64, as a table with a row for each."""
+    counts = np.arange(160.0)
+    totals = np.cumsum(np.cumprod(np.hstack([first, ratio(counts[:-1])]), axis=1), axis=1)
+    return Stairs(counts, totals[:, :-1] / totals[:, -1:])

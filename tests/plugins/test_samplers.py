@@ -63,7 +63,7 @@ def test_hats_cover_the_masses():
         n = np.ceil(mean / rng.uniform(0, 0.5))
         total = np.ceil(n / rng.uniform(0, 0.5))
         table = total, np.ceil(total * mean / n), n
-        assert not accepts(ptrs.poisson, [mean + ptrs.SMALLEST_MEAN - 10], grid, 1.0)
+        assert not accepts(ptrs.poisson, [mean], grid, 1.0)
         assert not accepts(binomial.draw, [n, mean / n], grid, 1.0)
         assert not accepts(hypergeometric.draw, table, 1 + 1e-9, grid)
         assert not any(accepts(hypergeometric.draw, table, grid, side) for side in (0.0, 1.0))
@@ -79,24 +79,36 @@ RANDOM = [
     *(("ptrs", "Poisson", (mean,), stats.poisson(mean)) for mean in (0.4, 10, 63.9, 64)),
     ("ptrs", "NegativeBinomial", (3, 0.25), stats.nbinom(3, 0.25)),
     ("hypergeometric", "Hypergeometric", (1e5, 2e4, 7e4), stats.hypergeom(10**5, 20000, 70000)),
-    ("binomial", "Binomial", (21, 0.52), stats.binom(21, 0.52)),
+    *(
+        ("binomial", "Binomial", pair, stats.binom(*pair))
+        for pair in [
+            (3, 0.5),
+            (21, 0.52),
+            (47, 0.5),
+            (127, 0.5),
+            (130, 0.7),
+            (300, 0.4),
+            (9e8, 7e-8),
+        ]
+    ),
     ("hypergeometric", "Hypergeometric", (90, 60, 35), stats.hypergeom(90, 60, 35)),
 ]
 
 
 @pytest.mark.parametrize(("sampler", "name", "arguments", "reference"), RANDOM)
 def test_random_parameters(registry, draw, sampler, name, arguments, reference):
-    """The sampler wins, fits (1 false alarm in 1e6), and passes an undefined parameter on."""
+    """The sampler wins, fits (each time 1 false alarm in 1e6), and passes on what is undefined."""
     for position in range(len(arguments)):
         given = list(arguments)
         given[position] = np.where(TURN == 0, float(given[position]), np.nan)
         law = FAMILIES[name](*given)
         assert np.isnan(draw(law, sampler, 64)[1::2]).all()
-    x = draw(law, sampler, 1_000_000)[::2]
-    edges = np.unique(reference.ppf(np.linspace(0.001, 0.999, 40)))
-    seen = np.bincount(np.searchsorted(edges, x))
-    expected = np.diff(np.r_[0, reference.cdf(edges), 1]) * len(x)
-    assert stats.chisquare(seen, expected).pvalue > 1e-6
+        x = draw(law, sampler, 1_000_000)[::2]
+        edges = np.unique(reference.ppf(np.linspace(0.001, 0.999, 40)))
+        edges = edges[reference.sf(edges) > 0]
+        seen = np.bincount(np.searchsorted(edges, x))
+        expected = np.diff(np.r_[0, reference.cdf(edges), 1]) * len(x)
+        assert stats.chisquare(seen, expected).pvalue > 1e-6
     law = FAMILIES[name](*(argument + TURN for argument in arguments))
     assert choose(registry, law).name == sampler
 
