@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import pickle
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 
 from ppl.backend import Kernel, Output, load
+from ppl.backend.digest import source_digest
 from ppl.planner.registry import installed
 from ppl.version import __version__
 
@@ -62,12 +61,9 @@ class Job:
 @functools.cache
 def software(blocked: frozenset[str]) -> frozenset[str]:
     """ppl and its plugins. Checkouts share a version, so the code that runs blocks is hashed."""
-    package, digest = Path(__file__).parent.parent, hashlib.sha256()
-    for path in sorted([*package.glob("backend/**/*.py"), *package.glob("graph/**/*.py")]):
-        digest.update(path.read_text(encoding="utf-8").encode())
     plugins = [
         f"plugin {entry.name} ({name} {version})"
         for entry, name, version in installed()
         if entry.name not in blocked
     ]
-    return frozenset([f"ppl {__version__} (code {digest.hexdigest()[:8]})", *plugins])
+    return frozenset([f"ppl {__version__} (code {source_digest()[:8]})", *plugins])

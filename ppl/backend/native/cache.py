@@ -7,12 +7,12 @@ content and of what that was made from, so a stale, torn or unwritable one just 
 from __future__ import annotations
 
 import contextlib
-import functools
 import hashlib
 import importlib.util
 from pathlib import Path
 from typing import NamedTuple
 
+from ppl.backend.digest import source_digest
 from ppl.backend.native import jit, library
 from ppl.backend.native.ir import module, symbol
 
@@ -29,7 +29,7 @@ def routine(name: str, target: jit.Target) -> Routine:
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
     digest, _, content = stored.partition(b"\n")
-    origin = _sources() + path.name.encode()
+    origin = f"{source_digest()} {jit.VERSION} {name} {target}".encode()
     if digest != _digest(origin + content):
         unit = library.source(name, target)
         code = jit.object_code(module({symbol(name): unit}), target)
@@ -39,14 +39,6 @@ def routine(name: str, target: jit.Target) -> Routine:
             path.write_bytes(_digest(origin + content) + b"\n" + content)
     callees, _, code = content.partition(b"\n")
     return Routine(callees.decode().split(), code)
-
-
-@functools.cache
-def _sources() -> bytes:
-    """A digest of LLVM's version, and of the packages that write the routines."""
-    root = Path(__file__).parents[2]
-    files = sorted(file for part in ("graph", "backend") for file in (root / part).rglob("*.py"))
-    return _digest(b"".join([jit.VERSION.encode(), *map(Path.read_bytes, files)]))
 
 
 def _digest(content: bytes) -> bytes:
