@@ -108,7 +108,7 @@ def write_parquet(file: IO[bytes], columns: list[str], chunks: Iterable[np.ndarr
         file, schema, use_dictionary=False, compression="none", write_statistics=False
     ) as writer:
         for group in _regroup(chunks, _ROW_GROUP_VALUES):
-            writer.write_table(_table(columns, group))
+            writer.write_table(pyarrow.concat_tables(_table(columns, chunk) for chunk in group))
 
 
 def _table(columns: list[str], chunk: np.ndarray) -> Any:
@@ -120,12 +120,12 @@ def _table(columns: list[str], chunk: np.ndarray) -> Any:
     return pyarrow.Table.from_arrays(arrays, names=columns)
 
 
-def _regroup(chunks: Iterable[np.ndarray], values: int) -> Iterable[np.ndarray]:
+def _regroup(chunks: Iterable[np.ndarray], values: int) -> Iterable[list[np.ndarray]]:
     held: list[np.ndarray] = []
     for chunk in chunks:
         held.append(chunk)
         if sum(part.size for part in held) >= values:
-            yield np.concatenate(held, axis=1)
+            yield held
             held = []
     if held:
-        yield np.concatenate(held, axis=1)
+        yield held
