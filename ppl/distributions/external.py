@@ -24,8 +24,9 @@ from ppl.graph.node import Value, opaque, special
 from ppl.graph.point import Point
 
 _DEFINED = Check(lambda x: x == x, "a number")
-_CALLING, _SUMMING, _COSTS = 4_000, 200_000, {"quantile": 40_000}
-"""About what SciPy takes over one number, in additions, so that a run's budget holds."""
+_CALLING = 4e3
+_COSTS = {"cdf": (_CALLING, 2e5), "sf": (_CALLING, 2e5), "quantile": (4e4, 2e7)}
+"""About what SciPy takes over one number, in additions: with a formula, and without."""
 
 _SLOW = {"ksone", "kstwo", "levy_stable", "studentized_range"}
 
@@ -52,8 +53,7 @@ def scipy_family(name: str) -> Univariate:
     shapes = source.shapes.replace(",", " ").split() if source.shapes else []
     whole = hasattr(source, "logpmf")
     parts = {"source": name, "whole": whole, "fields": (*shapes, "loc")[: len(shapes) + whole]}
-    searched = _is_endless(source) if whole else not _has_own(source, "_ppf")
-    kind: Any = type(name, (_Searched if searched else _Density,), parts)
+    kind: Any = type(name, (_Endless if _is_endless(source) else _Density,), parts)
 
     def make(loc: Value, scale: Value = 1.0, **given: Value) -> Distribution:
         formulas = kind(*given.values(), loc)
@@ -88,8 +88,8 @@ def _fixed(kind: type[_Density], *shapes: float) -> Distribution:
 
 
 def _is_endless(source: Any) -> bool:
-    """Whether it is a count with no largest value, and no formula for its quantiles."""
-    formulas = (_has_own(source, method) for method in ("_get_support", "_ppf"))
+    """Whether it is a count with no largest value, whose cdf SciPy sums from the start."""
+    formulas = (_has_own(source, method) for method in ("_get_support", "_cdf"))
     return hasattr(source, "pmf") and not any(formulas)
 
 
@@ -106,8 +106,8 @@ def _call(name: str, method: str, *args: Any) -> Any:
         if method == "quantile":
             u, v, *shapes = np.broadcast_arrays(*args)
             x, lower = np.empty(u.shape), u <= v
-            x[lower] = source.ppf(u[lower], *(shape[lower] for shape in shapes))
-            x[~lower] = source.isf(v[~lower], *(shape[~lower] for shape in shapes))
+            x[lower] = _where_possible(source.ppf, u[lower], *(shape[lower] for shape in shapes))
+            x[~lower] = _where_possible(source.isf, v[~lower], *(shape[~lower] for shape in shapes))
             return x[()]
         if method in ("cdf", "sf") and _is_endless(source) and not _has_own(source, f"_{method}"):
             rows = np.array(np.broadcast_arrays(*args))
@@ -118,24 +118,22 @@ def _call(name: str, method: str, *args: Any) -> Any:
 
 def _summed(source: Any, upper: bool, x: np.ndarray, *shapes: np.ndarray) -> Any:
     """A count's tail. Past the peak, SciPy's sum from the start is too long and has no digits."""
-    if _has_own(source, "_cdf"):
-        past = source.cdf(x, *shapes) > 0.5
-    else:
-        past = ~(source.logpmf(np.floor(1.001 * x) + 1, *shapes) > source.logpmf(x, *shapes))
-    tail, (*own, loc) = np.empty(x.shape), (shape[past] for shape in shapes)
+    k, shapes = x - shapes[-1], shapes[:-1]
+    past = ~(source.logpmf(np.floor(1.001 * k) + 1, *shapes) > source.logpmf(k, *shapes))
+    tail, own = np.empty(k.shape), [shape[past] for shape in shapes]
     if source.name == "zipf":
-        tail[past] = special.zeta(*own, x[past] - loc + 1) / special.zeta(*own, 1)
+        tail[past] = special.zeta(*own, k[past] + 1) / special.zeta(*own, 1)
     else:
-        tail[past] = mass_beyond(source._pmf, x[past] - loc, *own)  # `pmf` is ten times as slow.
-    tail[~past] = source.cdf(x[~past], *(shape[~past] for shape in shapes))
+        tail[past] = mass_beyond(source._pmf, k[past], *own)  # `pmf` is ten times as slow.
+    tail[~past] = source.cdf(k[~past], *(shape[~past] for shape in shapes))
     return np.where(past == upper, tail, 1 - tail)
 
 
 def _where_possible(function: Callable[..., Any], *args: Any) -> Any:
-    """NaN for the elements on which SciPy raises, as some functions do near the ends of doubles."""
+    """NaN for the elements on which SciPy raises, as its solvers do far out in a tail."""
     try:
         return function(*args)
-    except ArithmeticError:
+    except (ArithmeticError, RuntimeError, ValueError):
         arrays = np.broadcast_arrays(*args)
         if arrays[0].size == 1:
             return np.full(arrays[0].shape, np.nan)
@@ -148,8 +146,9 @@ def _where_possible(function: Callable[..., Any], *args: Any) -> Any:
 def _method(name: str, method: str) -> Any:
     """One object per method, so that equal calls are one node."""
     call = functools.partial(_call, name, method)
-    summed = method in ("cdf", "sf") and not _has_own(_catalogue()[name], "_cdf")
-    vars(call)["ppl_cost"] = _SUMMING if summed else _COSTS.get(method, _CALLING)
+    usual, general = _COSTS.get(method, (_CALLING, _CALLING))
+    formula = "_ppf" if method == "quantile" else "_cdf"
+    vars(call)["ppl_cost"] = usual if _has_own(_catalogue()[name], formula) else general
     return call
 
 
@@ -177,8 +176,8 @@ class _Density(Formulas):
         return self._scipy("quantile", point.u, point.v)
 
 
-class _Searched(_Density):
-    """SciPy would search for each quantile by itself, perhaps for ever, so our search is used."""
+class _Endless(_Density):
+    """SciPy's search for a far quantile would take all memory, so ours is used."""
 
     quantile = Formulas.quantile
 

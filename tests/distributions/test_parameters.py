@@ -80,16 +80,35 @@ def test_conventions_and_moments_match_scipy(text, law):
         ("scipy('zipf')(R(1.3), loc=5)", lambda x: mpmath.zeta(1.3, x - 4) / mpmath.zeta(1.3)),
         ("scipy('betanbinom')(1, R(3), 1)", lambda x: 6 / ((x + 2) * (x + 3) * (x + 4))),
         ("scipy('logser')(R(0.99))", lambda x: mpmath.betainc(x + 1, 0, 0, 0.99) / np.log(100)),
-        ("scipy('skellam')(R(400), 1e-30)", stats.poisson(400).sf),
-        ("scipy('exponnorm')(R(2))", stats.exponnorm(2).sf),
     ],
 )
 def test_quantiles_that_scipy_would_search_for(text, sf, law, drawn):
     v = np.array([0.9, 0.3, 1e-4, 1e-9, 1e-20])
-    made = law(text)
-    for x, tail in zip(drawn(made, Point(1 - v, v)), v, strict=True):
-        step = max(made.discrete, 1e-7 * abs(x))
-        assert sf(x + step * (step != 1)) <= tail <= sf(x - step)
+    for x, tail in zip(drawn(law(text), Point(1 - v, v)), v, strict=True):
+        slack = np.floor(1e-7 * x)
+        assert sf(x + slack) <= tail <= sf(x - 1 - slack)
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "loc"),
+    [
+        ("geninvgauss", (2.3, 1.5), 0),
+        ("gausshyper", (13.5, 3, 2.5, 5), 0),
+        ("betanbinom", (500, 9000, 4000), 1e7),
+        ("betanbinom", (500, 9000, 4000), -1e7),
+    ],
+)
+def test_a_random_scipy_shape_gives_scipys_quantiles(name, shapes, loc, law, drawn):
+    made = law(f"scipy('{name}')(R({shapes[0]}), *{shapes[1:]}, loc={loc})")
+    expected = getattr(stats, name)(*shapes).ppf(U[1:-1])
+    assert drawn(made, Point(U[1:-1], 1 - U[1:-1])) - loc == pytest.approx(expected)
+
+
+def test_a_quantile_that_scipy_fails_on_is_undefined(law, drawn):
+    v = np.array([0.3, 1.2e-16])
+    near, far = drawn(law("scipy('geninvgauss')(R(1.6), 1.5)"), Point(1 - v, v))
+    assert near == pytest.approx(stats.geninvgauss(1.6, 1.5).isf(0.3))
+    assert np.isnan(far) or 40 < far < 70
 
 
 def test_a_slow_scipy_density_is_interpolated(law):
