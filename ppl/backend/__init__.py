@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ppl.backend.brief import BriefKernel, interpret, interpreted
+from ppl.backend.digest import SOURCE_DIGEST
 from ppl.backend.evaluator import Evaluator, NumpyKernel
 from ppl.backend.foreign import is_foreign
 from ppl.backend.program import Bins, Block, Kernel, Output, Program
@@ -20,6 +21,7 @@ from ppl.graph.node import Node
 from ppl.graph.walk import order
 
 __all__ = [
+    "SOURCE_DIGEST",
     "Bins",
     "Block",
     "Kernel",

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import hashlib
 from pathlib import Path
 
+_PACKAGE = Path(__file__).parent.parent
+_FILES = sorted([*_PACKAGE.glob("backend/**/*.py"), *_PACKAGE.glob("graph/**/*.py")])
 
-@functools.cache
-def source_digest() -> str:
-    package, digest = Path(__file__).parent.parent, hashlib.sha256()
-    for path in sorted([*package.glob("backend/**/*.py"), *package.glob("graph/**/*.py")]):
-        digest.update(path.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()
+SOURCE_DIGEST = hashlib.sha256("".join(p.read_text("utf-8") for p in _FILES).encode()).hexdigest()
+"""Taken as the backend is imported, since an upgrade may change the files under a live process."""

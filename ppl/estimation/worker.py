@@ -7,8 +7,7 @@ import pickle
 import threading
 from dataclasses import dataclass
 
-from ppl.backend import Kernel, Output, load
-from ppl.backend.digest import source_digest
+from ppl.backend import SOURCE_DIGEST, Kernel, Output, load
 from ppl.planner.registry import installed
 from ppl.version import __version__
 
@@ -66,4 +65,4 @@ def software(blocked: frozenset[str]) -> frozenset[str]:
         for entry, name, version in installed()
         if entry.name not in blocked
     ]
-    return frozenset([f"ppl {__version__} (code {source_digest()[:8]})", *plugins])
+    return frozenset([f"ppl {__version__} (code {SOURCE_DIGEST[:8]})", *plugins])

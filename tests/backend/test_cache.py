@@ -37,7 +37,7 @@ def test_a_damaged_file_is_replaced(compiled, damage):
 
 def test_code_from_other_sources_is_not_used(compiled, monkeypatch):
     cache.routine("cut", TARGET)
-    monkeypatch.setattr(cache, "source_digest", lambda: "a later version")
+    monkeypatch.setattr(cache, "SOURCE_DIGEST", "a later version")
     cache.routine("cut", TARGET)
     assert (len(compiled), len(list(cache.FOLDER.iterdir()))) == (2, 1)
 

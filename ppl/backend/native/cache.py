@@ -12,7 +12,7 @@ import importlib.util
 from pathlib import Path
 from typing import NamedTuple
 
-from ppl.backend.digest import source_digest
+from ppl.backend import SOURCE_DIGEST
 from ppl.backend.native import jit, library
 from ppl.backend.native.ir import module, symbol
 
@@ -29,7 +29,7 @@ def routine(name: str, target: jit.Target) -> Routine:
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
     digest, _, content = stored.partition(b"\n")
-    origin = f"{source_digest()} {jit.VERSION} {name} {target}".encode()
+    origin = f"{SOURCE_DIGEST} {jit.VERSION} {name} {target}".encode()
     if digest != _digest(origin + content):
         unit = library.source(name, target)
         code = jit.object_code(module({symbol(name): unit}), target)
