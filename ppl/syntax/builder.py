@@ -151,7 +151,10 @@ class Builder:
 
     def numbered(self, parts: list[Any]) -> list[Any]:
         run, last = parts
-        return [tree.Numbers(run.span, array("d", map(float, run.text.split(",")[:-1]))), last]
+        return [
+            tree.Numbers(run.span, array("d", map(float, run.text.replace(",", " ").split()))),
+            last,
+        ]
 
     def keyword(self, parts: list[Any]) -> tree.Keyword:
         return tree.Keyword(cover(parts[0], parts[2]), self.name(parts), parts[2])

@@ -157,7 +157,7 @@ def test_random_text_gives_only_placed_errors():
 
 @pytest.mark.parametrize("rest", ["4", "4,", "4^2, 5", "-x, 5, 6", "4 + x", "[4, 5], 6"])
 def test_a_run_of_numbers_reads_like_any_other_items(rest):
-    run = "0, 1.5,\n 2e-3, " * 6
+    run = "0, 1.5,\n 2e-3,\xa0\x1c" * 6
     quick, slow = (expression(f"[{first}, {run}{rest}]") for first in ("1", "(1)"))
     numbers, *others = quick.items
     assert list(numbers.values) == [item.value for item in slow.items[: len(numbers.values)]]
