@@ -31,8 +31,11 @@ from ppl.graph.ops import F64, U64
 # Cody and Waite's reduction: all parts but the last are short enough to multiply exactly.
 _PI_PARTS = (3.1415926534682512, 1.2154201012607932e-10, 4.044532497591901e-21)
 _REDUCIBLE = 1e6
-# Nine levels of Lambert's fraction for tan(r) / r, in r^2. Both polynomials start with 34459425.
-_LAMBERT = (-4729725, 135135, -990, 1), (-16216200, 945945, -13860, 45)
+# (tan(r) - r) / r^3 in r^2, from nine levels of Lambert's continued fraction.
+_LAMBERT = (
+    (11486475.0, -810810.0, 12870.0, -44.0),
+    (34459425.0, -16216200.0, 945945.0, -13860.0, 45.0),
+)
 _LOG10_2_HIGH, _LOG10_2_LOW = 0.30102999566361177, 3.694239077158931e-13
 
 
@@ -111,9 +114,9 @@ def tan(x: Value) -> Value:
     """A quarter turn on, it is minus its reciprocal."""
     rounded = fma(abs(x), 2 / math.pi, ROUNDER)
     r, odd = _reduced(abs(x), (rounded - ROUNDER) / 2), view(rounded, U64) << 63
-    top, bottom = (horner([c / 34459425 for c in terms], r * r) for terms in _LAMBERT)
-    top, bottom = fma(r * (r * r), top, r), fma(r * r, bottom, 1.0)
-    ratio = np.where(odd == 0, top, bottom) / np.where(odd == 0, bottom, top)
+    top, bottom = (horner(terms, r * r) for terms in _LAMBERT)
+    ratio = fma(r * (r * r), top / bottom, r)
+    ratio = np.where(odd == 0, ratio, 1 / ratio)
     near = view(view(ratio, U64) ^ odd ^ view(x, U64) & 1 << 63, F64)
     return rarely(abs(x) > _REDUCIBLE, libm("tan", x), near)
 
