@@ -54,7 +54,10 @@ def count_up(point: Point, first: Value, ratio: Callable[[Value], Value], where:
 
 
 def count_table(first: np.ndarray, ratio: Callable[[np.ndarray], np.ndarray]) -> Stairs:
-    """`count_up` for a column of laws with means up to 64, as a table with a row for each."""
-    counts = np.arange(160.0)
+    """`count_up` for a column of laws with the means 0, 1, 2, ..., as a table with a row each.
+
+    None may have a longer tail than the Poisson.
+    """
+    counts = np.arange(2.0 * len(first) + 32)
     totals = np.cumsum(np.cumprod(np.hstack([first, ratio(counts[:-1])]), axis=1), axis=1)
     return Stairs(counts, totals[:, :-1] / totals[:, -1:])

@@ -87,7 +87,7 @@ class Context:
         """Traces the offer of the plugin `name`."""
         if len(self._authors) >= _DEEPEST:
             raise PluginError.of(name, "keeps asking for draws that it is itself chosen for")
-        with blamed_on(name):
+        with blamed_on(name), np.errstate(all="ignore"):  # Constants take both sides of a choice.
             return offer.draw(dataclasses.replace(self, _authors=(*self._authors, name)))
 
     def _next(self) -> Address:

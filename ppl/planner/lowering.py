@@ -158,8 +158,8 @@ class _Lowering:
     def context(self, draw: Draw) -> Context:
         extents = tuple(loop.most_passes for loop in draw.variable.loops)
         stream, copy = draw.variable.stream, self.copy(draw.variable)
-        uneven = stream in self.plan.uneven
-        address = Address(stream, (), tuple(draw.passes), extents, False, copy, self.copies, uneven)
+        passes, uneven = tuple(draw.passes), stream in self.plan.uneven
+        address = Address(stream, (), passes, extents, copy=copy, copies=self.copies, uneven=uneven)
         points = self.point if draw.source is None else lambda _: self.coupled(draw.source)
         return Context(self.plan.registry, points, address, self.plan.requires)
 
