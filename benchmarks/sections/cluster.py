@@ -10,7 +10,7 @@ from benchmarks.timing import CORES
 def run(effort):
     text = workloads.model("asian")
     trial = effort.sized(subject.contender(text), 2, first=1e6, repeats=1)
-    n = int(trial.samples * 21 * effort.scale / trial.seconds)
+    n = int(trial.samples * 24 * effort.scale / trial.seconds)
     pairs = [
         (subject.fresh(subject.answer, text, samples=n), _on_cluster(text, n))
         for _ in range(min(effort.repeats, 3))
