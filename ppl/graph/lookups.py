@@ -113,9 +113,7 @@ class Choice:
         return apply("choice", bits, attr=self)
 
     def look_up(self, bits: Value) -> Value:
-        """At the floor of `size * bits / 2^64`, for a size below 2^32."""
-        size = len(self.outcomes)
-        return self.outcomes[(bits >> 32) * size + ((bits & 0xFFFFFFFF) * size >> 32) >> 32]
+        return self.outcomes[chosen(bits, len(self.outcomes))]
 
     def with_outcomes(self, outcomes: np.ndarray) -> Choice:
         return Choice(outcomes)
@@ -156,3 +154,9 @@ class Stairs:
 def _in_row(bits: Value, row: Value, row_bits: int) -> Value:
     """With the row's number above them, so that the rows of a table are one function."""
     return bits >> row_bits | astype(row, U64) << 64 - row_bits if row_bits else bits
+
+
+def chosen(bits: Value, size: Value) -> Value:
+    """The floor of `size * bits / 2^64`, for a size below 2^32."""
+    size = size & 0xFFFFFFFF
+    return (bits >> 32) * size + ((bits & 0xFFFFFFFF) * size >> 32) >> 32

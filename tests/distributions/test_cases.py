@@ -12,7 +12,7 @@ from ppl.backend import Block, Program, load
 from ppl.distributions import FAMILIES
 from ppl.distributions.numerics.guide import Guide, thresholds
 from ppl.graph.lanes import given
-from ppl.graph.lookups import Choice
+from ppl.graph.lookups import chosen
 from ppl.graph.loops import Loop
 from ppl.graph.node import Table
 from ppl.graph.point import Point
@@ -153,10 +153,8 @@ def test_a_value_with_no_mass_is_never_a_quantile():
 def test_a_choice_among_equals_is_exact():
     bits = np.random.default_rng(1).integers(0, 2**64, 999, np.uint64)
     bits = np.append(bits, np.array([0, 2**64 - 1, 2**63, 2**63 - 1], np.uint64))
-    for size in 2, 50, 2**20 - 1:
-        assert Choice(np.arange(size)).look_up(bits).tolist() == [
-            int(word) * size >> 64 for word in bits
-        ]
+    for size in 2, 50, 2**32 - 1:
+        assert chosen(bits, size).tolist() == [int(word) * size >> 64 for word in bits]
 
 
 @pytest.mark.parametrize(

@@ -129,14 +129,6 @@ class Function:
             return self.emit(widened, BOOL, x.width)
         return result._replace(dtype=BOOL) if compares else result
 
-    def high_product(self, a: Reg, b: Reg) -> Reg:
-        """The upper 64 bits of the product of two scalar words."""
-        wide, other = (self.emit(f"zext {self.typed(x)} to i128", U64).text for x in (a, b))
-        product = self.emit(f"mul i128 {wide}, {other}", U64).text
-        return self.emit(
-            f"trunc i128 {self.emit(f'lshr i128 {product}, 64', U64).text} to i64", U64
-        )
-
     def cast(self, instruction: str, x: Reg, dtype: str) -> Reg:
         to = self.type(Reg("", dtype, x.width))
         return self.emit(f"{instruction} {self.typed(x)} to {to}", dtype, x.width)

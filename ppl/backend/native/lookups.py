@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ppl.backend.native.arithmetic import inline
 from ppl.backend.native.ir import BYTE, PTR, Function, Reg, literal
-from ppl.graph.lookups import folded
+from ppl.graph.lookups import chosen, folded
 from ppl.graph.ops import F64, U32, U64
 
 DEPTH = 8
@@ -116,7 +116,14 @@ def stairs_routine(f: Function) -> Reg:
 
 def choice_routine(f: Function) -> Reg:
     out, vectors, (bits, table), size = _arguments(f)
-    return _by_lane(f, out, vectors, bits, lambda word: f.at(table, f.high_product(word, size)))
+    size, places = f.splat(size, _AT_ONCE), f.buffer("places", DEPTH)
+
+    def some(lane: Reg) -> None:
+        (place,) = inline(f, chosen, [f.load(f.at(bits, lane), U64, _AT_ONCE), size])
+        f.store(place, f.at(places, lane))
+
+    f.count(literal(0), f.op("mul", vectors, f.lanes), _AT_ONCE, some)
+    return _by_lane(f, out, vectors, places, lambda place: f.at(table, place))
 
 
 def _by_lane(f: Function, out: Reg, vectors: Reg, bits: Reg, place: Callable[[Reg], Reg]) -> Reg:
