@@ -31,6 +31,8 @@ class TabledFunctions:
         for node in (node for node in analysis.nodes if node.id in analysis.listings):
             own = _GATHERING if node.op == "take" and node.varying else OPS[node.op].cost
             cost = own + sum(costs.get(arg.id, 0) for arg in node.args)
+            if not len(analysis.listings[node.id].steps):  # A constant, such as a needless check.
+                cost = 0
             if node.id in kept:
                 self._consider(node, analysis.listings[node.id], cost)
             else:
