@@ -124,20 +124,29 @@ class Analysis:
         starting = done < _STARTS
         revised = {} if starting else dict(self._slots)
         for fold in self._folds:
-            count, _, *parts = (self.facts[arg.id] for arg in fold.args)
-            last = np.ceil(max(count.high, 1)) - 1
+            count, until, *parts = fold.args
+            last = np.ceil(max(self.facts[count.id].high, 1)) - 1
             found = [(Slot(fold.attr.loop, 0), Facts(0.0, float(last), True, True))]
             for (slot, dtype), initial, following in zip(
                 fold.attr.states, parts[::2], parts[1::2], strict=True
             ):
                 if dtype == F64 and fold.attr.span:  # A formula's own states are seldom bounded.
-                    found.append((slot, initial if starting else initial.joined(following)))
+                    first = self.facts[initial.id]
+                    carried = first if starting else self._carried(following, until) or first
+                    found.append((slot, first.joined(carried)))
             revised.update((s, revised.get(s, facts).joined(facts)) for s, facts in found)
         moved = [slot for slot, facts in revised.items() if facts != self._slots.get(slot)]
         if done >= _WIDENING:
             revised.update((slot, revised[slot].widened(self._slots[slot])) for slot in moved)
         self._slots = revised
         return bool(moved) or (starting and any(fold.attr.span for fold in self._folds))
+
+    def _carried(self, following: Node, until: Node) -> Facts | None:
+        """Of the values that go on to another pass, if any do. A chain's last state does not."""
+        own, ends = self._listed(following), self.listings.get(until.id)
+        if not (own and ends and own.source is ends.source):
+            return self.facts[following.id]
+        return None if ends.values.all() else Facts.of(own.values[~ends.values])
 
     def _visit(self, node: Node) -> Facts:
         if node.op == "const":
@@ -147,9 +156,8 @@ class Analysis:
             self.listings[node.id] = listing
             return Facts.of(listing.values)
         self.listings.pop(node.id, None)
-        if node.op == "result" and self.facts[(fold := node.args[0]).args[0].id].high <= 0:
-            firsts = {state.attr: initial for state, initial, _ in Loop.states_of(fold)}
-            return self.facts[firsts[node.attr].id] if node.dtype == F64 else _NOTHING
+        if node.op == "result":
+            return self._final(node.args[0], node.attr) if node.dtype == F64 else _NOTHING
         if node.op in _READ_SLOTS:
             return self._slots.get(node.attr, _NOTHING)
         if (
@@ -163,6 +171,12 @@ class Analysis:
             must, may = map(float, _truth(node, args))
             return Facts(must, may, True, True)
         return _number(node, args) if node.dtype == F64 else _NOTHING
+
+    def _final(self, fold: Node, slot: Slot) -> Facts:
+        initial, following = next((a, b) for s, a, b in Loop.states_of(fold) if s.attr == slot)
+        if self.facts[fold.args[0].id].high <= 0:
+            return self.facts[initial.id]
+        return self._slots.get(slot, _NOTHING).joined(self.facts[following.id])
 
     def _listing(self, node: Node) -> Listing | None:
         if node.op not in _LISTABLE or node.dtype not in (F64, BOOL) or _is_replaceable(node):

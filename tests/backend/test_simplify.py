@@ -114,6 +114,21 @@ def test_several_functions_of_one_are_read_as_a_row(columns, row, width):
     np.testing.assert_array_equal(columns(*nodes, count=500), data[:, rows.astype(int)] * u)
 
 
+@pytest.mark.usefixtures("each_backend")
+def test_a_chain_never_goes_on_from_its_last_state_but_may_end_there(columns):
+    loop = Loop(3, SPAN)
+    state, following = loop.carry(0.0), Table(np.array([1.0, 2.0, 7.0, 0.0]))
+    visits = loop.carry(0.0)
+    loop.advance(state, after := following[np.where(U < 0.5, state, 2 * np.minimum(state, 1))])
+    loop.advance(visits, visits + np.where(state > 2, np.exp(U), 1.0))
+    loop.stop_when(logic.eq(after, 7))
+    roots = loop.final(state) == 7, loop.final(visits)
+    assert "exp" not in ops(roots[1])
+    ended, made = columns(*(np.where(True, x, 0.0) * 1.0 for x in roots))
+    assert ended.all()
+    assert set(made) == {2, 3}
+
+
 def test_a_loop_keeps_only_the_states_that_it_needs():
     loop = Loop(np.inf, SPAN)
     x, last = loop.carry(0.0), loop.carry(np.nan)
