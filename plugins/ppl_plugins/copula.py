@@ -107,11 +107,13 @@ def gumbel(context: Context, size: int, theta: Value) -> Points:
     alpha, rest = 1 / theta, np.maximum((theta - 1) / theta, TINY)
     angle, w = context.uniform(), exponential(context.uniform())
 
-    def log_sine(share: Value, others: Value) -> Value:
-        return np.log(np.sin(np.pi * np.minimum(share * angle.u, others + share * angle.v)))
+    def sine(share: Value, others: Value) -> Value:
+        return np.sin(np.pi * np.minimum(share * angle.u, others + share * angle.v))
 
-    log_stable = alpha * log_sine(alpha, rest) - log_sine(1.0, 0.0)  # times alpha
-    log_stable += rest * (log_sine(rest, alpha) - np.log(w))
+    shares = (alpha, rest), (rest, alpha)
+    rising = sum(share * np.log(sine(share, others) / sine(1.0, 0.0)) for share, others in shares)
+    rising = rising if number(theta) is None else angle.monotone(rising)
+    log_stable = rising - rest * np.log(w)  # times alpha
     uniform = context.uniforms(size)
     point = smooth(lambda x: _from_exponential(np.exp(x)), angle)
     return lambda i: point(alpha * np.log(exponential(uniform(i))) - log_stable)
