@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ppl.plugin import Context, Decline, Law, Offer, Value
+from ppl.plugin import Context, Decline, Law, Offer, Value, exponential
 
 GAMMA_COST = 250
 
@@ -88,8 +88,8 @@ def _split_gamma(context: Context, shape: Value) -> tuple[Value, Value]:
     def attempt(context: Context) -> tuple[Value, Value]:
         t = c * context.uniform().z
         log_ratio = 3 * d * (np.log1p(t) - t * (1 - t * (0.5 - t * (1 / 3))))
-        refused = (t <= -1) | (np.log(context.uniform().u) > log_ratio)
+        refused = (t <= -1) | (exponential(context.uniform()) < -log_ratio)
         return ~refused, d * (1 + t) ** 3
 
     # So few are refused that regrouping them would not pay, which a low limit says.
-    return context.retry(attempt, limit=100), np.log(context.uniform().u) / shape
+    return context.retry(attempt, limit=100), -exponential(context.uniform()) / shape

@@ -27,6 +27,9 @@ ARRAY = "array"
 PASS_LIMIT = 10_000_000
 """A sample that needs more passes of one loop than this ends the run with an error."""
 
+FEW_ATTEMPTS = 100
+"""A sampler that allows no more than this nearly always succeeds at once."""
+
 _ids = itertools.count()
 _serials = itertools.count(1)
 

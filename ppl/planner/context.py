@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ppl.distributions import Law
-from ppl.graph.loops import Loop
+from ppl.graph.loops import FEW_ATTEMPTS, Loop
 from ppl.graph.node import Node, Value, as_node, make
 from ppl.graph.point import Point
 from ppl.planner.address import Address, Points
@@ -66,13 +66,22 @@ class Context:
         After `limit` refusals the draw is undefined, which is an error. A sample for which
         `where` is false makes no attempt, and is undefined too.
         """
-        loop = Loop(np.where(where, limit, 0))
-        address = dataclasses.replace(_inside(self._next(), loop.counter, None), retried=True)
-        accepted, value = attempt(self._within(address))
-        loop.stop_when(as_node(accepted))
-        kept, count = loop.carry(np.nan), loop.carry(0.0)
-        loop.advance(kept, np.where(accepted, value, np.nan))
-        loop.advance(count, loop.counter + 1)
+        address = self._next()
+
+        def attempted(number: Value) -> tuple[Value, Value]:
+            inside = dataclasses.replace(_inside(address, number, None), retried=True)
+            accepted, value = attempt(self._within(inside))
+            return as_node(accepted), np.where(accepted, value, np.nan)
+
+        # Out of the loop, a first attempt that nearly always succeeds can have its draws made ahead.
+        made = int(limit <= FEW_ATTEMPTS and where is True)
+        settled, first = attempted(0.0) if made else (as_node(False), np.nan)
+        loop = Loop(np.where(~settled & where, limit - made, 0))
+        accepted, value = attempted(loop.counter + made)
+        loop.stop_when(accepted)
+        kept, count = loop.carry(first), loop.carry(float(made))
+        loop.advance(kept, value)
+        loop.advance(count, loop.counter + (made + 1))
         self.attempts.extend(loop.finals([count]))
         return loop.finals([kept])[0]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ppl.backend import Block, Program, interpret
 from ppl.backend.schedule import Repeat, Scope, Step
-from ppl.graph.loops import ARRAY, is_optional
+from ppl.graph.loops import ARRAY, FEW_ATTEMPTS, is_optional
 from ppl.graph.node import Node, number
 from ppl.graph.ops import OPS
 from ppl.graph.walk import order
@@ -14,9 +14,6 @@ from ppl.graph.walk import order
 _BY_PLACE = {"group", "take_lanes", "input", "partner"}
 _MOST_WAVES = 8
 """More loops than this are better left to share their code."""
-
-_FEW_ATTEMPTS = 100
-"""A sampler that allows no more than this nearly always succeeds at once."""
 
 _TRIED, _LANES = 512, 16
 _SLOWDOWN, _OVERHEAD = 1.2, 6
@@ -52,7 +49,7 @@ def _within(scope: Scope) -> Iterator[Repeat]:
 
 def _retries(loop: Repeat) -> bool:
     most = number(loop.count.args[1] if is_optional(loop.count) else loop.count) or 0
-    return most > _FEW_ATTEMPTS and any(node.op == "random_bits" for node in loop.body.nodes())
+    return most > FEW_ATTEMPTS and any(node.op == "random_bits" for node in loop.body.nodes())
 
 
 def _idles(loop: Repeat) -> bool:
