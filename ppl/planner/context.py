@@ -73,7 +73,7 @@ class Context:
             accepted, value = attempt(self._within(inside))
             return as_node(accepted), np.where(accepted, value, np.nan)
 
-        # Out of the loop, a first attempt that nearly always succeeds can have its draws made ahead.
+        # Out of the loop, a first attempt that nearly always succeeds has its draws made ahead.
         made = int(limit <= FEW_ATTEMPTS and where is True)
         settled, first = attempted(0.0) if made else (as_node(False), np.nan)
         loop = Loop(np.where(~settled & where, limit - made, 0))

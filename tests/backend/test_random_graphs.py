@@ -276,6 +276,7 @@ def test_compiles_for_other_targets(use, triple, cpu, features):
         "bits_by_lane-passes",
         "bits_by_pass",
         "moved_random_bits-ahead",
+        "by_rank",
         "survivors",
         "pack",
         "scatter",

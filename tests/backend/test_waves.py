@@ -15,6 +15,7 @@ from ppl.graph.ops import BOOL, F64, U32, U64
 from ppl.graph.point import uniform
 
 SPAN = Span(Source("", ""), 0, 0)
+COUNTS = Table(np.array([0, -3, np.nan, 1e-300, 1, 2.5, 33, 35]))
 STEPS = Steps(np.array([0.3, 0.8]), np.array([1.0, -2.0]), np.array([0.5, 3.0]))
 
 
@@ -68,6 +69,7 @@ MODELS = {
     "until": walk,
     "with a limit": lambda: walk(limit=21.0),
     "random limit, band and start": lambda: walk(draw(1), 4 * draw(2), 60 * draw(3) - 5),
+    "counts of all kinds": lambda: [total(COUNTS[np.floor(8 * draw(2))])],
     "heavy tail": lambda: [total(np.minimum(1 / draw(2), 900))],
     "few with any pass": lambda: [total(np.where(draw(2) < 0.01, 500.0, 0.0) * draw(3))],
     "every type": of_every_type,

@@ -16,8 +16,8 @@ _MOST_WAVES = 8
 """More loops than this are better left to share their code."""
 
 _TRIED, _LANES = 512, 16
-_SLOWDOWN, _OVERHEAD = 1.2, 6
-"""About what a wave costs: each pass this many times as much, and this many more passes."""
+_SORTING = 90
+"""About what it costs to sort a sample by its count, and to put its results back."""
 
 
 def waved(steps: Sequence[Step], invariants: Mapping[int, Node], lasting: bool) -> list[Repeat]:
@@ -63,4 +63,4 @@ def _idles(loop: Repeat) -> bool:
     counts = interpret(Program(columns=(loop.count,))).run(block).columns
     assert counts is not None
     longest = counts.reshape(-1, _LANES).max(axis=1).mean()
-    return not longest < _SLOWDOWN * counts.mean() + _OVERHEAD
+    return not (longest - counts.mean()) * loop.body.cost < _SORTING

@@ -132,6 +132,7 @@ _ROUTINES: dict[str, Callable[..., Reg]] = {
     "choice": lookups.choice_routine,
     "gather": _gather,
     "gather_rows": _gather_rows,
+    "by_rank": packing.by_rank_routine,
     "survivors": packing.survivors_routine,
     "pack": packing.pack_routine,
     "scatter": packing.scatter_routine,

@@ -49,16 +49,12 @@ class LoopWriter:
         """Gives the states after the last pass."""
         states = first_states(self._outer, self._loop)
         if not self._loop.is_counted:
-            _, states = self._open_ended(literal(0), literal(PASS_LIMIT + 1), states)
+            _, states = self.open_ended(literal(0), literal(PASS_LIMIT + 1), states)
         elif self._count.width == 1:
             states = self._in_step(states)
         else:
             states = self._optional(states)
         return {**dict(zip(self._carried, states, strict=True)), **self._records}
-
-    def stint(self, first: Reg, end: Reg, states: list[Reg]) -> tuple[Reg, list[Reg]]:
-        """Makes passes from `first` up to `end`. Gives the lanes that go on, and the states."""
-        return (self._uneven if self._loop.is_counted else self._open_ended)(first, end, states)
 
     def _in_step(self, states: list[Reg]) -> list[Reg]:
         """Every lane makes the same passes, so there is no mask."""
@@ -68,7 +64,7 @@ class LoopWriter:
         self._repeats = f.op("fmul", self._repeats, passes)
         if self._outer.repeats is not None:
             self._check_nested(self._repeats)
-        states = self._counted(literal(0), passes, states, lambda done: None)
+        states = self._counted(passes, states, lambda done: None)
         lanes = f.population(self._outer.active)
         self._account(passes, f.op("fmul", passes, f.cast("sitofp", lanes, F64)))
         return states
@@ -76,30 +72,23 @@ class LoopWriter:
     def _optional(self, states: list[Reg]) -> list[Reg]:
         f, count = self._f, self._loop.count
 
-        def passes() -> list[Reg]:
-            return self._uneven(literal(0), None, states)[1]
-
         needed = self._outer.values.get(count.args[0].id) if is_optional(count) else None
+        passes = functools.partial(self.uneven, states)
         return f.when_all(f.any(needed), passes, states, rare=True) if needed else passes()
 
-    def _uneven(self, first: Reg, end: Reg | None, states: list[Reg]) -> tuple[Reg, list[Reg]]:
+    def uneven(self, states: list[Reg]) -> list[Reg]:
         """Each lane has its own count."""
         f = self._f
         wanted = f.op("and", self._outer.active, f.op("fcmp ogt", self._count, 0))
-        made = counts = f.select(wanted, f.op("llvm.ceil", self._count), 0)
-        longest = self._longest(counts)
+        counts = f.select(wanted, f.op("llvm.ceil", self._count), 0)
+        longest = reduced(f, counts, functools.partial(pick, f, "ogt"))
         self._check_count(longest)
-        if end:
-            low, high = (f.cast("sitofp", passes, F64) for passes in (first, end))
-            longest = pick(f, "ogt", pick(f, "olt", longest, high), low)
-            made = pick(f, "ogt", f.op("fsub", pick(f, "olt", counts, high), low), 0)
-            wanted = f.op("fcmp ogt", counts, high)
-        states = self._counted(first, longest, states, lambda done: f.op("fcmp olt", done, counts))
-        self._account_for_lanes(made)
-        return wanted, states
+        states = self._counted(longest, states, lambda done: f.op("fcmp olt", done, counts))
+        self._account(longest, reduced(f, counts, functools.partial(f.op, "fadd")))
+        return states
 
     def _counted(
-        self, first: Reg, passes: Reg, states: list[Reg], mask: Callable[[Reg], Reg | None]
+        self, passes: Reg, states: list[Reg], mask: Callable[[Reg], Reg | None]
     ) -> list[Reg]:
         f, loop = self._f, self._loop
 
@@ -107,11 +96,14 @@ class LoopWriter:
             done = f.cast("sitofp", run.done, F64)
             return self._pass(done, mask(done), states, run)[1]
 
-        runs = first, f.cast("fptosi", passes, U64)
+        runs = literal(0), f.cast("fptosi", passes, U64)
         return stocks.repeat(f, loop.body.steps, loop.counter, runs, states, once)
 
-    def _open_ended(self, first: Reg, end: Reg, states: list[Reg]) -> tuple[Reg, list[Reg]]:
-        """A model's own loop has stocks. A sampler's attempts are too few for them to pay."""
+    def open_ended(self, first: Reg, end: Reg, states: list[Reg]) -> tuple[Reg, list[Reg]]:
+        """Makes passes from `first` up to `end`. Gives the lanes that go on, and the states.
+
+        A model's own loop has stocks. A sampler's attempts are too few for them to pay.
+        """
         f, loop = self._f, self._loop
         limited = number(loop.count) != math.inf
 
@@ -155,13 +147,6 @@ class LoopWriter:
         if mask:
             after = [f.select(mask, new, old) for new, old in zip(after, states, strict=True)]
         return inner.value(loop.until), after
-
-    def _longest(self, passes: Reg) -> Reg:
-        return reduced(self._f, passes, functools.partial(pick, self._f, "ogt"))
-
-    def _account_for_lanes(self, passes: Reg) -> None:
-        total = reduced(self._f, passes, functools.partial(self._f.op, "fadd"))
-        self._account(self._longest(passes), total)
 
     def _account(self, passes: Reg, lane_passes: Reg) -> None:
         cost = self._frame.constant(self._loop.body.cost, F64)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ppl.backend.native.arithmetic import convert
 from ppl.backend.native.frame import LINE, Frame
 from ppl.backend.native.ir import BYTE, PTR, Function, Reg, literal
@@ -11,6 +13,7 @@ STRETCH = 4096
 """The samples that a kernel takes through all its steps before it starts on more."""
 
 _AT_ONCE = 4
+_RANKS = 256
 
 
 def new_column(frame: Frame) -> int:
@@ -32,6 +35,50 @@ def read(frame: Frame, word: int, offset: Reg, dtype: str) -> Reg:
 def place(frame: Frame, word: int, offset: Reg) -> Reg:
     """Of the vector that is `offset` samples into the block."""
     return frame.f.at(frame.address(word), frame.f.op("urem", offset, STRETCH))
+
+
+def rank(f: Function, count: Reg) -> Reg:
+    """For a positive count, a number from 16 up that rises with it, by 16 in each octave."""
+    octaves = f.op("lshr", f.view(f.op("fadd", f.op("llvm.ceil", count), 1), U64), 48)
+    return f.op("llvm.umin", f.op("sub", octaves, 1023 << 4), _RANKS - 1)
+
+
+def by_rank_routine(f: Function) -> Reg:
+    """Lists the lanes in the order of their ranks, by counting. Gives how many have rank 0."""
+    ranks, lanes, out = f.parameter(PTR), f.parameter(U64), f.parameter(PTR)
+    size = _RANKS * _AT_ONCE
+    totals = f.buffer("totals", size // f.lanes)
+
+    def each(visit: Callable[[Reg, Reg, Reg], None]) -> None:
+        """Neighbouring lanes have totals of their own, so that none waits for the one before."""
+
+        def some(first: Reg) -> None:
+            lanes = [f.op("add", first, k) for k in range(_AT_ONCE)]
+            words = [f.at(ranks, lane) for lane in lanes]
+            own = [f.cast("zext", f.load(word, U32), U64) for word in words]
+            for k, (lane, word, rank) in enumerate(zip(lanes, words, own, strict=True)):
+                visit(lane, f.at(word, 1, U32), f.at(f.at(totals, rank, U32, _AT_ONCE), k, U32))
+
+        f.count(literal(0), lanes, _AT_ONCE, some)
+
+    def enrol(_: Reg, turn: Reg, total: Reg) -> None:
+        f.store(before := f.load(total, U32), turn)
+        f.store(f.op("add", before, 1), total)
+
+    def start(k: Reg, before: Reg) -> list[Reg]:
+        size = f.load(f.at(totals, k, U32), U32)
+        f.store(before, f.at(totals, k, U32))
+        return [f.op("add", k, 1), f.op("add", before, size)]
+
+    def put(lane: Reg, turn: Reg, total: Reg) -> None:
+        place = f.op("add", f.load(total, U32), f.load(turn, U32))
+        f.store(f.cast("trunc", lane, U32), f.at(out, f.cast("zext", place, U64), U32))
+
+    f.call("memset", [totals, literal(0, U32), literal(4 * size)], PTR)
+    each(enrol)
+    f.repeat([literal(0), literal(0, U32)], lambda k, _: f.op("icmp ult", k, size), start)
+    each(put)
+    return f.cast("zext", f.load(f.at(totals, _AT_ONCE, U32), U32), U64)
 
 
 def survivors_routine(f: Function) -> Reg:
@@ -58,13 +105,13 @@ def survivors_routine(f: Function) -> Reg:
 
 
 def pack_routine(f: Function) -> Reg:
-    """Moves the listed lanes to the front of a column. It may read a few more of the list."""
-    column, kept, count = f.parameter(PTR), f.parameter(PTR), f.parameter(U64)
+    """Moves the listed lanes to the front of `out`. It may read a few more of the list."""
+    out, column, kept, count = (f.parameter(kind) for kind in (PTR, PTR, PTR, U64))
 
     def some(first: Reg) -> None:
         for k in range(_AT_ONCE):
             lane = f.cast("zext", f.load(f.at(f.at(kept, first, U32), k, U32), U32), U64)
-            f.store(f.load(f.at(column, lane), U64), f.at(f.at(column, first), k))
+            f.store(f.load(f.at(column, lane), U64), f.at(f.at(out, first), k))
 
     f.count(literal(0), count, _AT_ONCE, some)
     return literal(0)

@@ -1,14 +1,16 @@
 """A loop of random length, run over a stretch of samples so that few lanes idle.
 
-Left to itself, a vector runs until its longest lane ends. Here every vector makes a stint of
-passes, and then the lanes that go on are packed into fewer vectors. All lanes are at the same pass,
-and each takes its sample's number with it, so no value depends on the packing.
+Left to itself, a vector runs until its longest lane ends. Here lanes are sorted by their counts.
+If those cannot be known, every vector makes a stint of passes, and then the lanes that go on are
+packed into fewer vectors. All lanes of a vector are at the same pass, and each takes its sample's
+number with it, so no value depends on the order.
 """
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ppl.backend.native import packing
 from ppl.backend.native.arithmetic import convert
@@ -22,7 +24,7 @@ from ppl.backend.schedule import Repeat
 from ppl.graph.lanes import SAMPLE
 from ppl.graph.loops import PASS_LIMIT
 from ppl.graph.node import Node
-from ppl.graph.ops import F64, U64
+from ppl.graph.ops import BOOL, F64, U64
 
 _LAST_STINT = 1 << 15
 """After this many passes each vector runs to its end, so that an endless loop soon shows itself."""
@@ -38,6 +40,7 @@ class Wave:
         self._states = {slot: packing.new_column(frame) for slot in loop.states}
         self._finals = {node.attr: packing.new_column(frame) for node in results}
         self._masks = frame.layout.reserve(STRETCH // frame.f.lanes)
+        self._ranks, self._order = packing.new_column(frame), packing.new_column(frame)
         self.results = {node.id: self._finals[node.attr] for node in results}
 
     def enter(self, body: Body) -> None:
@@ -46,22 +49,49 @@ class Wave:
         for word, value in zip(self._moving, values, strict=True):
             packing.write(self._frame, word, body.offset, value)
         f = self._f
-        wanted = f.op("fcmp ogt", convert(f, body.value(self.loop.count), F64), 0)
-        f.store(f.bitmask(f.op("and", body.active, wanted)), self._mask_at(body.offset))
+        count = convert(f, body.value(self.loop.count), F64)
+        wanted = f.op("and", body.active, f.op("fcmp ogt", count, 0))
+        if self.loop.is_counted:
+            rank = f.select(wanted, packing.rank(f, count), 0)
+            packing.write(self._frame, self._ranks, body.offset, rank)
+        else:
+            f.store(f.bitmask(wanted), self._mask_at(body.offset))
 
     def run(self, lanes: Reg, saved: dict[int, int]) -> None:
+        (self._by_count if self.loop.is_counted else self._in_stints)(lanes, saved)
+
+    def _by_count(self, lanes: Reg, saved: dict[int, int]) -> None:
         f, frame = self._f, self._frame
-        numbers = frame.address(self._columns[SAMPLE.id])
+        order = frame.address(self._order)
+        idle = f.routine("by_rank", [frame.address(self._ranks), lanes, order], U64, 1)
+        spare = self._ranks
+
+        def in_order(word: int) -> int:
+            nonlocal spare
+            f.routine("pack", [frame.address(spare), frame.address(word), order, lanes], U64, 1)
+            moved, spare = spare, word
+            return moved
+
+        self._columns = {key: in_order(word) for key, word in self._columns.items()}
+        self._states = {slot: in_order(word) for slot, word in self._states.items()}
+
+        def vector(offset: Reg) -> None:
+            active = f.op("icmp sge", f.op("add", offset, f.lane_numbers()), idle)
+            with self._vector(offset, active, saved) as (loop, states):
+                states[:] = loop.uneven(states)
+
+        f.count(f.op("and", idle, -f.lanes), lanes, f.lanes, vector)
+        self._send_home(lanes, literal(False, BOOL))
+
+    def _in_stints(self, lanes: Reg, saved: dict[int, int]) -> None:
+        f, frame = self._f, self._frame
 
         def pack(live: Reg, left: Reg) -> Reg:
-            for slot, word in self._finals.items():
-                places = [frame.address(word), frame.address(self._states[slot]), numbers]
-                counts = frame.read(Word.START), live, f.op("icmp eq", live, lanes)
-                f.routine("scatter", [*places, *counts], U64, 1)
-            kept = frame.address(packing.new_column(frame))
+            self._send_home(live, f.op("icmp eq", live, lanes))
+            kept = frame.address(self._order)
             f.routine("survivors", [frame.address(self._masks), live, kept], U64, 1)
             for word in self._moving:
-                f.routine("pack", [frame.address(word), kept, left], U64, 1)
+                f.routine("pack", [*[frame.address(word)] * 2, kept, left], U64, 1)
             return left
 
         def once(done: Reg, live: Reg) -> list[Reg]:
@@ -79,6 +109,13 @@ class Wave:
             return [end, f.when(sparse, lambda: pack(live, left), live, rare=False)]
 
         f.repeat([literal(0), lanes], lambda _, live: f.op("icmp ne", live, 0), once)
+
+    def _send_home(self, lanes: Reg, unmoved: Reg) -> None:
+        """Copies the states of the first `lanes` to their samples' places among the results."""
+        frame = self._frame
+        for slot, word in self._finals.items():
+            places = map(frame.address, (word, self._states[slot], self._columns[SAMPLE.id]))
+            self._f.routine("scatter", [*places, frame.read(Word.START), lanes, unmoved], U64, 1)
 
     def _stint_end(self, done: Reg) -> Reg:
         """Stints are short at first, then a series of stocks, then a quarter of the passes done."""
@@ -100,16 +137,25 @@ class Wave:
 
     def _stint(self, offset: Reg, mask: Reg, first: Reg, end: Reg, saved: dict[int, int]) -> Reg:
         """Runs one vector from pass `first` up to `end`. A mask has a bit for each lane."""
-        f, frame = self._f, self._frame
+        f = self._f
         bits = f.op("and", mask, f.vector([1 << lane for lane in range(f.lanes)], U64))
-        body = Body(frame, offset, f.op("icmp ne", bits, 0))
+        with self._vector(offset, f.op("icmp ne", bits, 0), saved) as (loop, states):
+            going, states[:] = loop.open_ended(first, end, states)
+        return f.bitmask(going)
+
+    @contextlib.contextmanager
+    def _vector(
+        self, offset: Reg, active: Reg, saved: dict[int, int]
+    ) -> Iterator[tuple[LoopWriter, list[Reg]]]:
+        """The loop for one vector, and its states, which are stored again afterwards."""
+        frame = self._frame
+        body = Body(frame, offset, active)
         body.saved, body.columns = dict(saved), self._columns
         frame.write(Word.INNER_PASSES, literal(0, F64))
         words, kinds = self._states.values(), self.loop.states.values()
         states = [
             packing.read(frame, w, offset, s.dtype) for w, s in zip(words, kinds, strict=True)
         ]
-        going, states = LoopWriter(body, self.loop).stint(first, end, states)
+        yield LoopWriter(body, self.loop), states
         for word, state in zip(words, states, strict=True):
             packing.write(frame, word, offset, state)
-        return f.bitmask(going)
