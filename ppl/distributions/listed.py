@@ -144,9 +144,9 @@ class VaryingList(Distribution):
         return self._share(lambda value: value > x if upper else value <= x) + 0 * np.sign(x)
 
     def quantile(self, point: Point) -> Value:
-        lower = point.u <= point.v
         if self._ordered:
-            return self._scan(lower, point.u * self._total, point.v * self._total)
+            return self._scan(point)
+        lower = point.u <= point.v
 
         def reached(x: Value) -> Value:
             share = self._share(lambda value: lower == (value <= x))
@@ -158,16 +158,20 @@ class VaryingList(Distribution):
         candidate = reached(loops.load(loops.pack(self._values), loop.counter))
         return loop.reduce(np.inf, functools.partial(np.minimum, candidate))
 
-    def _scan(self, lower: Value, from_left: Value, from_right: Value) -> Value:
+    def _scan(self, point: Point) -> Value:
+        """From the nearer end, unless the point has no more digits there."""
+        from_left, from_right = point.u * self._total, point.v * self._total
         first, so_far = self._values[0], 0.0
         for weight, value in zip(self._weights, self._values[1:], strict=False):
             so_far = so_far + weight
             first = np.where(so_far < from_left, value, first)
+        if point.is_from_bits:
+            return first
         last, so_far = self._values[-1], 0.0
         for weight, value in zip(self._weights[::-1], self._values[-2::-1], strict=False):
             so_far = so_far + weight
             last = np.where(so_far <= from_right, value, last)
-        return np.where(lower, first, last)
+        return np.where(point.u <= point.v, first, last)
 
     def _share(self, counted: Callable[[Value], Value]) -> Value:
         pairs = zip(self._values, self._weights, strict=True)

@@ -49,7 +49,10 @@ class Coin(Count):
         return self.p
 
     def quantile(self, point: Point) -> Value:
-        return np.where(np.where(self.p < 0.5, point.v < self.p, point.u > 1 - self.p), 1.0, 0.0)
+        heads = point.v < self.p
+        if not point.is_from_bits:
+            heads = np.where(self.p < 0.5, heads, point.u > 1 - self.p)
+        return np.where(heads, 1.0, 0.0)
 
 
 @family(p=PROBABILITY)
