@@ -9,6 +9,7 @@ import time
 
 SECTIONS = [
     "models",
+    "rewritten",
     "families",
     "startup",
     "compiling",

@@ -18,18 +18,18 @@ def run(effort):
         " lasts about a second. Each peer is the fastest of its variants, and UNU.RAN, which holds"
         " the GIL, is credited with perfect scaling. The lead is over the fastest peer.",
         columns,
-        _rows(effort, workloads.TITLES),
+        rows(effort, workloads.TITLES),
     )
-    report.table("Later models", "The same.", columns, _rows(effort, workloads.LATER))
+    report.table("Later models", "The same.", columns, rows(effort, workloads.LATER))
     report.table(
         "Applied models",
         "The same.",
         columns,
-        _rows(effort, applied.TITLES, applied.MODELS, APPLIED_PEERS),
+        rows(effort, applied.TITLES, applied.MODELS, APPLIED_PEERS),
     )
 
 
-def _rows(effort, titles, models=workloads.MODELS, rivals=PEERS):
+def rows(effort, titles, models=workloads.MODELS, rivals=PEERS):
     leads = []
     for name, title in titles.items():
         text = workloads.model(name, models=models)
@@ -39,4 +39,4 @@ def _rows(effort, titles, models=workloads.MODELS, rivals=PEERS):
         times = [timing.ns for timing in (ours, *peers)]
         checked = report.agreement(title, ours, *peers)
         yield title, f"{ours.samples:.1e}", *times, report.at_least(leads[-1], 2), checked
-    yield "Geometric mean", *[""] * 5, report.at_least(geometric_mean(leads), 4), ""
+    yield "Geometric mean", *[""] * (2 + len(rivals)), report.at_least(geometric_mean(leads), 4), ""
