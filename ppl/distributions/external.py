@@ -88,9 +88,9 @@ def _fixed(kind: type[_Density], *shapes: float) -> Distribution:
 
 
 def _is_endless(source: Any) -> bool:
-    """Whether it is a count with no largest value, whose cdf SciPy sums from the start."""
-    formulas = (_has_own(source, method) for method in ("_get_support", "_cdf"))
-    return hasattr(source, "pmf") and not any(formulas)
+    """Whether it is a count with a least value but no largest, and no formula for its quantiles."""
+    formulas = (_has_own(source, method) for method in ("_get_support", "_ppf"))
+    return hasattr(source, "pmf") and source.a > -np.inf and not any(formulas)
 
 
 def _has_own(source: Any, method: str) -> bool:
@@ -177,7 +177,7 @@ class _Density(Formulas):
 
 
 class _Endless(_Density):
-    """SciPy's search for a far quantile would take all memory, so ours is used."""
+    """SciPy's search for a far quantile would fail or take all memory, so ours is used."""
 
     quantile = Formulas.quantile
 

@@ -79,6 +79,7 @@ def test_conventions_and_moments_match_scipy(text, law):
         ("scipy('zipf')(R(4))", lambda x: mpmath.zeta(4, x + 1) / mpmath.zeta(4)),
         ("scipy('zipf')(R(1.3), loc=5)", lambda x: mpmath.zeta(1.3, x - 4) / mpmath.zeta(1.3)),
         ("scipy('betanbinom')(1, R(3), 1)", lambda x: 6 / ((x + 2) * (x + 3) * (x + 4))),
+        ("scipy('yulesimon')(R(0.5))", lambda x: x * mpmath.beta(x, 1.5) if x else 1),
         ("scipy('logser')(R(0.99))", lambda x: mpmath.betainc(x + 1, 0, 0, 0.99) / np.log(100)),
     ],
 )
@@ -86,7 +87,8 @@ def test_quantiles_that_scipy_would_search_for(text, sf, law, drawn):
     v = np.array([0.9, 0.3, 1e-4, 1e-9, 1e-20])
     for x, tail in zip(drawn(law(text), Point(1 - v, v)), v, strict=True):
         slack = np.floor(1e-7 * x)
-        assert sf(x + slack) <= tail <= sf(x - 1 - slack)
+        with mpmath.workdps(90):
+            assert sf(mpmath.mpf(x + slack)) <= tail <= sf(mpmath.mpf(x - 1 - slack))
 
 
 @pytest.mark.parametrize(
