@@ -13,6 +13,7 @@ import numpy as np
 from ppl.distributions import Law
 from ppl.graph.loops import FEW_ATTEMPTS, Loop
 from ppl.graph.node import Node, Value, as_node, make
+from ppl.graph.ops import BOOL
 from ppl.graph.point import Point
 from ppl.planner.address import Address, Points
 from ppl.planner.choice import choose
@@ -71,10 +72,11 @@ class Context:
         def attempted(number: Value) -> tuple[Value, Value]:
             inside = dataclasses.replace(_inside(address, number, None), retried=True)
             accepted, value = attempt(self._within(inside))
-            return as_node(accepted), np.where(accepted, value, np.nan)
+            truth = as_node(accepted)
+            return truth if truth.dtype == BOOL else truth != 0, np.where(accepted, value, np.nan)
 
         # Out of the loop, a first attempt that nearly always succeeds has its draws made ahead.
-        made = int(limit <= FEW_ATTEMPTS and where is True)
+        made = int(0 < limit <= FEW_ATTEMPTS and where is True)
         settled, first = attempted(0.0) if made else (as_node(False), np.nan)
         loop = Loop(np.where(~settled & where, limit - made, 0))
         accepted, value = attempted(loop.counter + made)

@@ -8,9 +8,20 @@ import pytest
 from ppl_plugins import alias, binomial, hypergeometric, ptrs
 from scipy import stats
 
+from ppl.backend import evaluate
 from ppl.graph.lanes import SAMPLE
 from ppl.planner.choice import choose
-from ppl.plugin import FAMILIES, Guarantee, Point, astype, log_poisson
+from ppl.plugin import (
+    FAMILIES,
+    Address,
+    Context,
+    Guarantee,
+    Point,
+    as_node,
+    astype,
+    independent,
+    log_poisson,
+)
 
 TURN = astype(SAMPLE, "float64") % 2
 
@@ -122,3 +133,18 @@ def test_a_large_table_goes_by_alias_unless_order_matters(registry):
 @pytest.mark.parametrize("name", ["Normal", "LogNormal", "Gamma"])
 def test_constant_laws_are_inverted(registry, name):
     assert choose(registry, FAMILIES[name](1.0, 2.0)).name == "inverse"
+
+
+@pytest.mark.parametrize("limit", [0, 1, 2, 100, 101])
+@pytest.mark.parametrize("truth", [lambda x: x, lambda x: np.where(x, 1.0, 0.0)])
+def test_retry_makes_as_many_attempts_as_its_limit(registry, limit, truth):
+    """Within 5 standard errors, so 1 false alarm in 1e6."""
+
+    def attempt(context):
+        u = context.uniform().u
+        return truth(u < 0.5), u
+
+    drawn = Context(registry, independent, Address("x")).retry(attempt, limit)
+    (x,) = evaluate([as_node(drawn)], {"seed": 1}, 10_000)
+    assert not (x >= 0.5).any()
+    assert np.isnan(x).mean() == pytest.approx(0.5**limit, abs=0.025)
