@@ -137,3 +137,10 @@ def test_draws_that_the_search_cannot_steer_are_flagged():
     result = run(f"{ZY}{text}\nestimate P[z > 6.5 or x > 1e9] importance samples 1e5")
     assert result.status == "bad-weights"
     assert "cannot steer" in result.notes[0]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_an_event_that_hangs_on_retries_is_answered_or_flagged(seed):
+    text = "x ~ Gamma(2, 1) via marsaglia_tsang; estimate P[x < 1e-4] importance confidence 99.9%"
+    (result,) = ppl.compile(text).run(seed=seed)
+    assert result.status != "ok" or result.low < stats.gamma(2).cdf(1e-4) < result.high

@@ -29,10 +29,14 @@ def regions_of(
         margin = terrain.margin(goal)
         inside = margin(audit.own.z, np.array(WHOLE)) <= 0
         z, mass = audit.own.z[:, inside], audit.own.weight[inside]
-        if mass.any():
-            mass = mass / mass.sum()
-            means = np.column_stack([normal.mean for normal in audit.proposal.normals])[:, 1:]
-            peaks = _peaks(margin, np.hstack([means, _spread(z, mass, rng)]), rng)
+        if not mass.any():
+            continue
+        mass = mass / mass.sum()
+        means = np.column_stack([normal.mean for normal in audit.proposal.normals])[:, 1:]
+        starts = np.hstack([means, _spread(z, mass, rng)])
+        # A hit may not be one again, if it owed that to draws with no coordinate.
+        if (hits := margin(starts, np.array(WHOLE)) <= 0).any():
+            peaks = _peaks(margin, starts[:, hits], rng)
             shares = _shares(peaks, z, mass)
             if shares.sum() < _ACCOUNTED:
                 peaks, shares, notes = peaks[:, :1], np.ones(1), (_COUNTLESS,)
@@ -50,7 +54,6 @@ def _spread(z: np.ndarray, mass: np.ndarray, rng: np.random.Generator) -> np.nda
 
 def _peaks(margin: Margin, starts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The locally most likely points of the event that the starts lead to, likeliest first."""
-    starts = starts[:, margin(starts, np.array(WHOLE)) <= 0]
     starts = starts[:, apart(starts, 0.5)][:, : _affordable(len(starts))]
     peaks, converged = design_points(margin, starts, np.full(starts.shape[1], WHOLE), rounds=5)
     peaks = np.where((peaks**2).sum(axis=0) < (starts**2).sum(axis=0), peaks, starts)
