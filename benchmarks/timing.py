@@ -68,6 +68,12 @@ class Effort:
         again = [run(last.samples) for _ in range(min(repeats, self.repeats) - 1)]
         return min([last, *again], key=lambda t: t.ns)
 
+    def in_turn(self, *sides: tuple[Contender, Timing]) -> list[Timing]:
+        """Each side's best, after more runs of its size that meet the same load on the machine."""
+        rounds = [[timing for _, timing in sides]]
+        rounds += ([run(t.samples) for run, t in sides] for _ in range(min(3, self.repeats - 1)))
+        return [min(timings, key=lambda t: t.ns) for timings in zip(*rounds, strict=True)]
+
     def fastest(self, ways: Mapping[str, Contender], seconds: float, first: float) -> Timing:
         """Races the ways of doing one job, and times the winner at length."""
         trials = {}

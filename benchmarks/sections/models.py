@@ -16,7 +16,8 @@ def run(effort):
         "Whole models",
         "Nanoseconds per sample for a mean and its standard error, on all cores. A run of ppl's"
         " lasts about a second. Each peer is the fastest of its variants, and UNU.RAN, which holds"
-        " the GIL, is credited with perfect scaling. The lead is over the fastest peer.",
+        " the GIL, is credited with perfect scaling. The lead is over the fastest peer, which is"
+        " timed three more times in turn with ppl, each keeping its best.",
         columns,
         rows(effort, workloads.TITLES),
     )
@@ -32,9 +33,12 @@ def run(effort):
 def rows(effort, titles, models=workloads.MODELS, rivals=PEERS):
     leads = []
     for name, title in titles.items():
-        text = workloads.model(name, models=models)
-        ours = effort.sized(subject.contender(text), 1, first=1e6, repeats=3)
-        peers = [effort.fastest(peer.ways(name), 0.5, first=1e4) for peer in rivals.values()]
+        run = subject.contender(workloads.model(name, models=models))
+        ways = [peer.ways(name) for peer in rivals.values()]
+        ours = effort.sized(run, 1, first=1e6, repeats=1)
+        peers = [effort.fastest(some, 0.5, first=1e4) for some in ways]
+        k = peers.index(min(peers, key=lambda peer: peer.ns))
+        ours, peers[k] = effort.in_turn((run, ours), (ways[k][peers[k].remark], peers[k]))
         leads.append(min(peer.ns for peer in peers) / ours.ns)
         times = [timing.ns for timing in (ours, *peers)]
         checked = report.agreement(title, ours, *peers)
