@@ -12,7 +12,7 @@ import numpy as np
 
 from ppl.distributions import Law
 from ppl.graph.loops import FEW_ATTEMPTS, Loop
-from ppl.graph.node import Node, Value, as_node, make
+from ppl.graph.node import Node, Value, as_node, astype, make
 from ppl.graph.ops import BOOL
 from ppl.graph.point import Point
 from ppl.planner.address import Address, Points
@@ -72,8 +72,7 @@ class Context:
         def attempted(number: Value) -> tuple[Value, Value]:
             inside = dataclasses.replace(_inside(address, number, None), retried=True)
             accepted, value = attempt(self._within(inside))
-            truth = as_node(accepted)
-            return truth if truth.dtype == BOOL else truth != 0, np.where(accepted, value, np.nan)
+            return astype(as_node(accepted), BOOL), np.where(accepted, value, np.nan)
 
         # Out of the loop, a first attempt that nearly always succeeds has its draws made ahead.
         made = int(0 < limit <= FEW_ATTEMPTS and where is True)
