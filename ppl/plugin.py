@@ -22,7 +22,6 @@ from ppl.distributions.correlation import correlation, covariance
 from ppl.distributions.counting import count_table, count_up, log_poisson
 from ppl.distributions.joint import JointFamily
 from ppl.distributions.normals import correlated_normals, standardised
-from ppl.distributions.numerics.control import Rows
 from ppl.distributions.numerics.scores import smooth
 from ppl.errors import ModelError
 from ppl.graph.bounds import bounds
@@ -36,7 +35,7 @@ from ppl.graph.lanes import (
     take_lanes,
 )
 from ppl.graph.logic import check
-from ppl.graph.lookups import Stairs, Steps
+from ppl.graph.lookups import Rows, Stairs, Steps
 from ppl.graph.loops import Loop, stored, total
 from ppl.graph.model import Draw, Options, Statistic, Variable, variables_of
 from ppl.graph.node import Node, Table, Value, apply, as_node, astype, number, special, view

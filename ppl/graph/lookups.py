@@ -1,14 +1,15 @@
-"""Tables that are read and applied in one operation, for which kernels have routines."""
+"""Tables that are read by the row, or read and applied at once. Kernels have routines for them."""
 
 from __future__ import annotations
 
 import copy
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 
-from ppl.graph.node import Table, Value, apply, astype, fma, view
-from ppl.graph.ops import U64
+from ppl.graph.node import Node, Table, Value, apply, astype, fma, view
+from ppl.graph.ops import U32, U64
 from ppl.graph.point import LEAST_UNIFORM, uniform
 
 OCTAVES = -round(np.log2(LEAST_UNIFORM)) - 1
@@ -18,6 +19,21 @@ SQUEEZE = 2.0**-OCTAVES
 """Times 1 - u, it falls below every u, so that one number tells both the tail and the side."""
 
 _CACHED_BITS = 15
+
+
+class Rows:
+    """A matrix whose rows a kernel reads with one load each."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        self.matrix, self._flat = matrix, Table(np.ascontiguousarray(matrix, float).ravel())
+
+    def __getitem__(self, row: Value) -> Sequence[Value]:
+        height, width = self.matrix.shape
+        if not isinstance(row, Node):
+            rows = np.fmin(np.fmax(row, 0), height - 1).astype(np.intp)
+            return list(self.matrix.T.take(rows, axis=1))
+        first = astype(row, U32) * width
+        return [self._flat[first + column] for column in range(width)]
 
 
 class Polynomials:

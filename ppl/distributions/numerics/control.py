@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ppl.graph.loops import Loop
-from ppl.graph.node import Node, Table, Value, as_node, astype, number
-from ppl.graph.ops import U32
+from ppl.graph.node import Node, Table, Value, as_node, number
 
 TINY = 5e-324
 HUGE = float(np.finfo(float).max)
@@ -78,21 +77,6 @@ def rank(rising: Table, key: Value) -> Value:
         return (np.where(rising[at + stride] < key, at + stride, at), stride / 2), False
 
     return np.minimum(iterate(step, (as_node(0.0), 2.0 ** (passes - 1)), passes)[0], size - 1)
-
-
-class Rows:
-    """A matrix whose rows a kernel reads with one load each."""
-
-    def __init__(self, matrix: np.ndarray) -> None:
-        self.matrix, self._flat = matrix, Table(np.ascontiguousarray(matrix, float).ravel())
-
-    def __getitem__(self, row: Value) -> Sequence[Value]:
-        height, width = self.matrix.shape
-        if not traced(row):
-            rows = np.fmin(np.fmax(row, 0), height - 1).astype(np.intp)
-            return list(self.matrix.T.take(rows, axis=1))
-        first = astype(row, U32) * width
-        return [self._flat[first + column] for column in range(width)]
 
 
 def below(x: Value) -> Value:

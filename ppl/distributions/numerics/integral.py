@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ppl.distributions.distribution import Moments
-from ppl.distributions.numerics.control import Rows, above, iterate, rank
+from ppl.distributions.numerics.control import above, iterate, rank
 from ppl.distributions.numerics.panels import DEGREE, NODES, Panels, chebyshev
 from ppl.distributions.numerics.search import TIE
+from ppl.graph.lookups import Rows
 from ppl.graph.node import Table, Value
 from ppl.graph.point import Point
 

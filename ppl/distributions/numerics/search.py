@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ppl.distributions.distribution import Distribution
-from ppl.distributions.numerics.control import HUGE, TINY, Rows, above, below, iterate, rank
+from ppl.distributions.numerics.control import HUGE, TINY, above, below, iterate, rank
+from ppl.graph.lookups import Rows
 from ppl.graph.node import Table, Value
 from ppl.graph.point import Point
 

@@ -16,9 +16,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ppl.distributions.numerics.control import Rows, patch, traced
+from ppl.distributions.numerics.control import patch, traced
 from ppl.distributions.numerics.spline import PLACES, fit_cubics, limits_of
-from ppl.graph.lookups import OCTAVES, Polynomials
+from ppl.graph.lookups import OCTAVES, Polynomials, Rows
 from ppl.graph.node import Value, astype, composite, const, fma, view
 from ppl.graph.ops import F64, U64
 from ppl.graph.point import LEAST_UNIFORM, Point
